@@ -1,0 +1,113 @@
+package files
+
+import (
+	"regexp"
+	"strings"
+)
+
+// A mark is what stands between a number's whole part and its fraction.
+type mark string
+
+const (
+	noMark mark = ""
+	point  mark = "point"
+	comma  mark = "comma"
+)
+
+var decimalMarks = map[string]mark{"": noMark, "point": point, "comma": comma}
+
+// spellings capture a number's sign, whole part, fraction and exponent.
+var spellings = map[mark]*regexp.Regexp{
+	point: spelling(`\.`, `,`),
+	comma: spelling(`,`, `\.`),
+}
+
+func spelling(mark, group string) *regexp.Regexp {
+	thousands := `[1-9]\d{0,2}(?:[` + group + `'’\p{Zs}]\d{3})+`
+	lakhs := `[1-9]\d?(?:` + group + `\d\d)+` + group + `\d{3}`
+	return regexp.MustCompile(`^([-+−]?)(\d*|` + thousands + `|` + lakhs + `)(?:` + mark + `(\d*))?([eE][-+]?\d+)?$`)
+}
+
+// maxSpelling spares the patterns a cell that is too long to be an amount.
+const maxSpelling = 256
+
+// read returns text as a JSON number, or "" if it is no number with this mark.
+func (m mark) read(text string) string {
+	if isNumber(text) && (m == point || !strings.Contains(text, ".")) {
+		return text
+	}
+	if len(text) > maxSpelling {
+		return ""
+	}
+	parts := spellings[m].FindStringSubmatch(signFirst(text))
+	if parts == nil || parts[2] == "" && parts[3] == "" {
+		return ""
+	}
+	sign, whole, fraction, exponent := parts[1], parts[2], parts[3], parts[4]
+	if sign = strings.TrimPrefix(sign, "+"); sign != "" {
+		sign = "-"
+	}
+	if whole = strings.TrimLeft(strings.Map(onlyDigits, whole), "0"); whole == "" {
+		whole = "0"
+	}
+	if fraction != "" {
+		fraction = "." + fraction
+	}
+	return sign + whole + fraction + exponent
+}
+
+// signFirst respells the negatives of accounting, (12) and 12-, as -12.
+func signFirst(text string) string {
+	if strings.HasPrefix(text, "(") && strings.HasSuffix(text, ")") {
+		return "-" + text[1:len(text)-1]
+	}
+	if amount, ok := strings.CutSuffix(text, "-"); ok {
+		return "-" + amount
+	}
+	return text
+}
+
+// markOf returns the mark that text proves by being a number with no other.
+func markOf(text string) mark {
+	switch asPoint, asComma := point.read(text), comma.read(text); {
+	case asPoint != "" && asComma == "":
+		return point
+	case asPoint == "" && asComma != "":
+		return comma
+	}
+	return noMark
+}
+
+func onlyDigits(r rune) rune {
+	if r < '0' || r > '9' {
+		return -1
+	}
+	return r
+}
+
+// isNumber reports whether text is a number as JSON spells one.
+func isNumber(text string) bool {
+	text = strings.TrimPrefix(text, "-")
+	rest, ok := cutDigits(text)
+	if !ok || text[0] == '0' && len(text)-len(rest) > 1 {
+		return false
+	}
+	if rest != "" && rest[0] == '.' {
+		rest, ok = cutDigits(rest[1:])
+	}
+	if ok && rest != "" && rest[0]|0x20 == 'e' {
+		if rest = rest[1:]; rest != "" && (rest[0] == '+' || rest[0] == '-') {
+			rest = rest[1:]
+		}
+		rest, ok = cutDigits(rest)
+	}
+	return ok && rest == ""
+}
+
+func cutDigits(text string) (rest string, found bool) {
+	n := 0
+	for n < len(text) && '0' <= text[n] && text[n] <= '9' {
+		n++
+	}
+	return text[n:], n > 0
+}
