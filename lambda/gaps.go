@@ -1,0 +1,68 @@
+package lambda
+
+import (
+	"slices"
+
+	"github.com/plumbline/plumbline/transforms/block"
+	"github.com/plumbline/plumbline/transforms/coverage"
+	"github.com/plumbline/plumbline/transforms/feed"
+)
+
+// Gaps returns the seqs that sources have skipped and that no record has filled: on time or late, in either layer.
+// It keeps those that touch what a source sent in a span of time.
+func Gaps(view View, in feed.Window) (coverage.Coverage, error) {
+	runs, err := view.Published(feed.Always)
+	if err != nil {
+		return nil, err
+	}
+	var all, inside union
+	add := func(t feed.Time, ranges ...coverage.Range) {
+		if all.add(ranges); in != feed.Always && in.Holds(t) {
+			inside.add(ranges)
+		}
+	}
+	for _, run := range append(runs, Run{ID: StreamRun}) {
+		err := view.Coverage(run.ID, feed.Always, func(start feed.Time, p coverage.Packed) error {
+			c, err := p.Unpack()
+			add(start, c...)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	err = view.Asides(AsideFilter{In: feed.Always, Reasons: []block.Reason{block.Late}, Bare: true}, func(a block.Aside) error {
+		add(a.At, a.Range())
+		return nil
+	})
+	gaps := all.done().Gaps()
+	if in != feed.Always {
+		sent := inside.done()
+		gaps = slices.DeleteFunc(gaps, func(g coverage.Range) bool {
+			return sent.Times(coverage.Identity{Sender: g.Sender, Seq: g.From - 1}) == 0 &&
+				sent.Times(coverage.Identity{Sender: g.Sender, Seq: g.To + 1}) == 0
+		})
+	}
+	return gaps, err
+}
+
+// union gathers ranges, and compacts them whenever they have doubled.
+type union struct {
+	ranges    []coverage.Range
+	compacted int
+}
+
+func (u *union) add(ranges []coverage.Range) {
+	if u.ranges = append(u.ranges, ranges...); len(u.ranges) > 2*u.compacted+4096 {
+		u.ranges = u.done()
+		u.compacted = len(u.ranges)
+	}
+}
+
+func (u *union) done() coverage.Coverage {
+	c := coverage.Sum(u.ranges)
+	for i := range c {
+		c[i].Times = 1
+	}
+	return coverage.Sum(c)
+}

@@ -1,0 +1,47 @@
+package decimal
+
+import (
+	wide "github.com/shopspring/decimal"
+	"github.com/twmb/franz-go/pkg/kbin"
+)
+
+// The first byte of the binary form is a scale, or one of these.
+const (
+	tagNull = -1
+	tagWide = -2
+)
+
+// Append adds the binary form of d to buf.
+func (d Decimal) Append(buf []byte) []byte {
+	switch {
+	case !d.valid:
+		return kbin.AppendInt8(buf, tagNull)
+	case d.wide != nil:
+		return kbin.AppendVarintString(kbin.AppendInt8(buf, tagWide), d.String())
+	default:
+		return kbin.AppendVarlong(append(buf, d.scale), d.units)
+	}
+}
+
+// Read takes what Append wrote from r. The caller asks r whether the bytes ran out.
+func Read(r *kbin.Reader) Decimal {
+	switch tag := r.Int8(); tag {
+	case tagNull:
+		return Decimal{}
+	case tagWide:
+		w, _ := wide.NewFromString(r.VarintString()) // Append wrote it, so it fails only when r does
+		return fromWide(w)
+	default:
+		return Decimal{units: r.Varlong(), scale: uint8(tag), valid: true}
+	}
+}
+
+// MarshalBinary implements encoding.BinaryMarshaler.
+func (d Decimal) MarshalBinary() ([]byte, error) { return d.Append(nil), nil }
+
+// UnmarshalBinary implements encoding.BinaryUnmarshaler.
+func (d *Decimal) UnmarshalBinary(data []byte) error {
+	r := kbin.Reader{Src: data}
+	*d = Read(&r)
+	return r.Complete()
+}

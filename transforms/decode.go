@@ -1,0 +1,77 @@
+package transforms
+
+import (
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
+
+	"github.com/plumbline/plumbline/transforms/block"
+	"github.com/plumbline/plumbline/transforms/decode"
+	"github.com/plumbline/plumbline/transforms/feed"
+	"github.com/plumbline/plumbline/transforms/topic"
+	"github.com/plumbline/plumbline/transforms/worker"
+)
+
+func init() { register.DoFn1x1[*topic.Poll, *block.Poll](&decodeFn{}) }
+
+// Decode finds, fingerprints and checks the frames in a PCollection<*topic.Poll>, and returns a
+// PCollection<*block.Poll>. It does all the work that needs a frame's bytes, so it belongs right behind the source.
+func Decode(s beam.Scope, f feed.Feed, polls beam.PCollection) beam.PCollection {
+	return beam.ParDo(s.Scope("Decode"), &decodeFn{Feed: f}, polls)
+}
+
+type decodeFn struct {
+	Feed     feed.Feed
+	decoders []*decode.Decoder // one for each core
+}
+
+func (fn *decodeFn) Setup() error {
+	for range runtime.GOMAXPROCS(0) {
+		d, err := decode.New(fn.Feed)
+		if err != nil {
+			return worker.Fail(err)
+		}
+		fn.decoders = append(fn.decoders, d)
+	}
+	return nil
+}
+
+// ProcessElement spreads a poll over the cores itself, since a runner gives a feed's source only one.
+func (fn *decodeFn) ProcessElement(poll *topic.Poll) *block.Poll {
+	fetches := divide(poll.Fetches, len(fn.decoders))
+	out := &block.Poll{Tick: poll.Tick, Fetches: make([]block.Fetch, len(fetches))}
+	var taken atomic.Int64
+	var group sync.WaitGroup
+	for _, d := range fn.decoders[:min(len(fn.decoders), len(fetches))] {
+		group.Go(func() {
+			for i := int(taken.Add(1)) - 1; i < len(fetches); i = int(taken.Add(1)) - 1 {
+				out.Fetches[i] = d.Fetch(&fetches[i], poll.Now)
+			}
+		})
+	}
+	group.Wait()
+	return out
+}
+
+// divide cuts up any fetch that is more than one core's share.
+func divide(fetches []topic.Fetch, cores int) []topic.Fetch {
+	total := 0
+	for _, f := range fetches {
+		total += len(f.Messages)
+	}
+	var parts []topic.Fetch
+	for _, f := range fetches {
+		if len(f.Messages) == 0 {
+			parts = append(parts, f)
+		}
+		for messages := range slices.Chunk(f.Messages, max(256, total/cores+1)) {
+			f.Messages = messages
+			parts = append(parts, f)
+		}
+	}
+	return parts
+}

@@ -1,0 +1,95 @@
+package feed
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/plumbline/plumbline/transforms/frame"
+)
+
+// Definition is the part of a feed that gives totals their meaning. Totals under different definitions never mix.
+type Definition struct {
+	Timezone    string
+	Window      time.Duration
+	Fingerprint frame.Algorithm
+	// Restarts makes a known seq with another event time a new record.
+	Restarts bool
+	// GroupBy holds payload fields, or BySource.
+	GroupBy  []string
+	Measures []Measure
+}
+
+// BySource, in GroupBy, stands for the record's source.
+const BySource = "source"
+
+// Measure is a named aggregate of a payload field.
+type Measure struct {
+	Name  string
+	Op    Op
+	Field string
+}
+
+// Op is the way that a measure combines values.
+type Op string
+
+// The ops.
+const (
+	Sum  Op = "sum"
+	Min  Op = "min"
+	Max  Op = "max"
+	Mean Op = "mean"
+)
+
+func (m Measure) String() string { return fmt.Sprintf("%s: {%s: %s}", m.Name, m.Op, m.Field) }
+
+// Fields lists the payload fields that d reads, each once.
+func (d Definition) Fields() []string {
+	fields := slices.DeleteFunc(slices.Clone(d.GroupBy), func(name string) bool { return name == BySource })
+	fields = append(fields, d.Measured()...)
+	slices.Sort(fields)
+	return slices.Compact(fields)
+}
+
+// Measured lists the field of each measure.
+func (d Definition) Measured() []string {
+	var fields []string
+	for _, m := range d.Measures {
+		fields = append(fields, m.Field)
+	}
+	return fields
+}
+
+// Changes says how next differs from d, one setting a string. It is empty if they are the same.
+func (d Definition) Changes(next Definition) []string {
+	var changes []string
+	before := d.settings()
+	for i, after := range next.settings() {
+		if before[i] != after {
+			changes = append(changes, fmt.Sprintf("%s from %s to %s", after.key, before[i].value, after.value))
+		}
+	}
+	return changes
+}
+
+type setting struct{ key, value string }
+
+func (d Definition) settings() []setting {
+	restarts := "conflict"
+	if d.Restarts {
+		restarts = "allow"
+	}
+	var measures []string
+	for _, m := range d.Measures {
+		measures = append(measures, m.String())
+	}
+	return []setting{
+		{"timezone", d.Timezone},
+		{"window", d.Window.String()},
+		{"fingerprint", d.Fingerprint.String()},
+		{"restarts", restarts},
+		{"group_by", "[" + strings.Join(d.GroupBy, ", ") + "]"},
+		{"measures", "{" + strings.Join(measures, ", ") + "}"},
+	}
+}
