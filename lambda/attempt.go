@@ -17,8 +17,8 @@ type AttemptOptions struct {
 	Start feed.Time
 	// Redefine applies a changed definition from the end of the newest window on.
 	Redefine bool
-	// Rewind, unless zero, does the stream layer again from the window that holds it.
-	Rewind feed.Time
+	// Rewind, unless nil, does the stream layer again from the window that holds it.
+	Rewind *feed.Time
 	// AcceptLoss goes on past offsets that are gone, and records the hole.
 	AcceptLoss bool
 }
@@ -66,8 +66,8 @@ func PlanAttempt(view View, f feed.Feed, log Log, newest feed.Time, o AttemptOpt
 		return p, err
 	}
 	boundary := max(newest, p.Progress.Closed)
-	if o.Rewind != 0 {
-		if err := p.rewind(view, f, log, o.Rewind); err != nil {
+	if o.Rewind != nil {
+		if err := p.rewind(view, f, log, *o.Rewind); err != nil {
 			return p, err
 		}
 		boundary = min(boundary, p.Discard)

@@ -46,7 +46,7 @@ func (j *joiner) survey(f feed.Feed) (err error) {
 	if facts.BatchAsides, err = j.view.Reasons(j.run.ID, day.Window); err != nil {
 		return err
 	}
-	if day.Start < j.state.Pruned {
+	if j.state.IsPruned(day.Start) {
 		return j.giveUp("its late records, dead letters and coverage have been pruned")
 	}
 	j.stream = j.state.Feed(f)

@@ -2,6 +2,7 @@ package lambda
 
 import (
 	"fmt"
+	"maps"
 	"math"
 
 	"github.com/plumbline/plumbline/transforms/block"
@@ -38,6 +39,8 @@ type Report struct {
 	// Notes say what is behind a status that is not OK.
 	Notes   []string
 	Checked feed.Time
+	// Outdated is set if the day has not been reconciled since its run was published, or at all.
+	Outdated bool `json:"-"`
 }
 
 // Conclude gives the verdict on a day.
@@ -154,4 +157,51 @@ func Percent(fraction float64) string {
 		return fmt.Sprintf("%.0f%%", 100*fraction)
 	}
 	return fmt.Sprintf("%.3g%%", 100*fraction)
+}
+
+// Current returns a day's stored report, which may be nil, as it stands now. A day that has not been reconciled
+// since its run was published is never a match.
+func Current(view View, day feed.Day, stored *Report) (*Report, error) {
+	run, err := publishedRun(view, day)
+	switch {
+	case err != nil:
+		return nil, err
+	case stored == nil:
+		j := joiner{view: view, facts: &Facts{Day: day, Run: run}}
+		err = j.giveUp("the day has not been reconciled")
+		stored = Conclude(j.facts, new(Findings), Limits{})
+		stored.Outdated = true
+		return stored, err
+	case run != nil && (stored.Run == nil || stored.Run.ID != run.ID):
+		if stored.Outdated = true; stored.Status != Mismatch {
+			stored.Status = Incomplete
+		}
+		stored.Notes = append(stored.Notes, "a run has been published since this report was made")
+	}
+	return stored, nil
+}
+
+// DeadLetters counts the day's dead letters by reason: the batch's, or the stream's where it has more.
+func (r *Report) DeadLetters() map[block.Reason]int64 {
+	counts := map[block.Reason]int64{}
+	for _, reason := range block.DeadLetterReasons {
+		if n := max(r.StreamAsides[reason], r.BatchAsides[reason]); n > 0 {
+			counts[reason] = n
+		}
+	}
+	return counts
+}
+
+// Nulls counts, by field, the batch's records in which a field that the feed names is missing or null.
+func (r *Report) Nulls() map[string]int64 {
+	nulls := map[string]int64{}
+	if maps.Copy(nulls, r.NullGroups); r.Run == nil || r.Unchecked != "" {
+		return nulls
+	}
+	for _, m := range r.Run.Definition.Measures {
+		if n := r.Batch.Count - r.Batch.Measure(m.Name, m.Op).N; n > 0 {
+			nulls[m.Field] = n
+		}
+	}
+	return nulls
 }

@@ -110,7 +110,8 @@ func locate(view View, state State, f feed.Feed, log Log, w feed.Window, run *Ru
 	for i, b := range log.Partitions {
 		ranges = append(ranges, Range{marks[i].Offset, b.Stable})
 		// What is gone came before w if a message from before w is still there. Failing that, the stream may know.
-		if b.Start > 0 && marks[i].Offset <= b.Start && !state.HasRead(spanOf(log.ID, int32(i), 0, b.Start-1), w) {
+		vouched := !state.IsPruned(w.Start) && state.HasRead(spanOf(log.ID, int32(i), 0, b.Start-1), w)
+		if b.Start > 0 && marks[i].Offset <= b.Start && !vouched {
 			lost = fmt.Sprintf("retention has taken partition %d up to offset %d, and some of that may belong here", i, b.Start)
 		}
 	}

@@ -1,6 +1,7 @@
 package lambda
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -9,6 +10,9 @@ import (
 	"github.com/plumbline/plumbline/transforms/topic"
 	"github.com/plumbline/plumbline/transforms/watermark"
 )
+
+// ErrFenced occurs when an attempt finds that a later one has begun.
+var ErrFenced = errors.New("another stream job has taken over this feed; nothing was lost or counted twice")
 
 // State is where a feed's stream layer stands.
 type State struct {
@@ -19,7 +23,7 @@ type State struct {
 	Progress watermark.Progress
 	// Counts covers this attempt.
 	Counts block.Counts
-	// Pruned is the time before which coverage, late records and dead letters have been deleted, in both layers.
+	// Pruned is, unless zero, the time before which coverage, late records and dead letters have been deleted, in both layers.
 	Pruned feed.Time
 }
 
@@ -72,6 +76,9 @@ func (s State) Feed(f feed.Feed) feed.Feed {
 	}
 	return f
 }
+
+// IsPruned reports whether the detail of a time has been deleted.
+func (s State) IsPruned(t feed.Time) bool { return s.Pruned != 0 && t < s.Pruned }
 
 // HasRead reports whether the stream has read all that a span holds of the event times in w.
 func (s State) HasRead(span Span, w feed.Window) bool {

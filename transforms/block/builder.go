@@ -52,6 +52,22 @@ func (b *Builder) Copy(from *Block, i int) {
 	b.Values = append(b.Values, from.ValuesOf(i)...)
 }
 
+// Append adds all of another block, and takes on its width.
+func (b *Builder) Append(from *Block) {
+	senders, groups := make([]int32, len(from.Senders)), make([]int32, len(from.Groups))
+	for i, s := range from.Senders {
+		senders[i] = b.Sender(s)
+	}
+	for i, group := range from.Groups {
+		groups[i] = b.Group([]byte(group))
+	}
+	for _, r := range from.Records {
+		r.Sender, r.Group = senders[r.Sender], groups[r.Group]
+		b.Records = append(b.Records, r)
+	}
+	b.Values, b.Width, b.Asides = append(b.Values, from.Values...), from.Width, append(b.Asides, from.Asides...)
+}
+
 // Split deals the records and asides of b out by key, and keeps their order.
 func Split[K comparable](b *Block, record func(*Record) K, aside func(*Aside) K) map[K]*Block {
 	builders := map[K]*Builder{}

@@ -62,7 +62,7 @@ func (e Entry) Coverage() (coverage.Coverage, error) {
 	return coverage.Sum(ranges), in.Complete()
 }
 
-// replay takes back the pages of e that mine picks.
+// replay takes back the pages of e that mine picks. To replay an entry twice is harmless.
 func (l *ledger) replay(e Entry, mine func(coverage.Identity) bool) error {
 	w := l.window(e.Window.Start)
 	pages, marks := kbin.Reader{Src: e.Pages}, kbin.Reader{Src: e.Marks}
@@ -79,7 +79,9 @@ func (l *ledger) replay(e Entry, mine func(coverage.Identity) bool) error {
 			p = l.newPage(w, key)
 		}
 		for ; held != 0; held &= held - 1 {
-			p.put(held&-held, uint64(marks.Int64()))
+			if bit, mark := held&-held, uint64(marks.Int64()); p.held&bit == 0 {
+				p.put(bit, mark)
+			}
 		}
 	}
 	if err := errors.Join(pages.Complete(), marks.Complete()); err != nil {

@@ -1,0 +1,182 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/plumbline/plumbline/io/store"
+	"github.com/plumbline/plumbline/lambda"
+	"github.com/plumbline/plumbline/transforms/block"
+	"github.com/plumbline/plumbline/transforms/feed"
+	"github.com/plumbline/plumbline/transforms/totals"
+)
+
+// maxPages is how many days of a range are shown in full.
+const maxPages = 3
+
+// page is one day's report, for a person to read.
+type page struct {
+	*app
+	feed  string
+	names store.Names
+	*lambda.Report
+}
+
+var gravity = []lambda.Status{lambda.Mismatch, lambda.Incomplete, lambda.Suspect, lambda.Explained, lambda.Match}
+
+// printPages follows the table of verdicts with the gravest days in full.
+func printPages(pages []page) {
+	pages = slices.Clone(pages)
+	if len(pages) > 1 {
+		pages = slices.DeleteFunc(pages, func(p page) bool { return p.Status == lambda.Match && len(p.DeadLetters()) == 0 })
+	}
+	slices.SortStableFunc(pages, func(a, b page) int { return slices.Index(gravity, a.Status) - slices.Index(gravity, b.Status) })
+	for i, p := range pages {
+		if i == maxPages {
+			p.printf("\n%s more to see, as in: %s\n", plural(int64(len(pages)-i), "day"), p.onDay("report"))
+			return
+		}
+		p.print()
+	}
+}
+
+func (p page) print() {
+	verdict := map[lambda.Status]string{lambda.Match: "the layers agree", lambda.Explained: "every difference has a cause"}[p.Status]
+	p.printf("\n%s %s: %s, %s\n", p.feed, p.Day.Date, strings.ToUpper(string(p.Status)), printable(verdict+strings.Join(p.Notes, "; ")))
+	if p.Unchecked == "" {
+		p.printAmounts()
+	}
+	p.printf("\n")
+	table := newTable(p.app)
+	section := func(title string, lines ...string) {
+		for _, line := range lines {
+			_, _ = fmt.Fprintf(table, "  %s\t%s\n", title, printable(line))
+			title = ""
+		}
+	}
+	section("dead letters", p.deadLetters()...)
+	section("no value for", p.nulls()...)
+	section("worst windows", p.worst()...)
+	section("samples", p.samples()...)
+	section("next", p.next()...)
+	_ = table.Flush() // a failure shows when standard output is flushed
+}
+
+// printAmounts leads from the stream's totals, through the causes, to the batch's.
+func (p page) printAmounts() {
+	table := tabwriter.NewWriter(p.out, 0, 0, 2, ' ', tabwriter.AlignRight)
+	line := func(title, records string, value func(feed.Measure) string) {
+		_, _ = fmt.Fprintf(table, "%-13s\t%s\t", title, records)
+		for _, m := range measuresOf(p.Report) {
+			_, _ = fmt.Fprintf(table, "%s\t", printable(value(m)))
+		}
+		_, _ = fmt.Fprintln(table)
+	}
+	layer := func(title string, t *totals.Total) {
+		line(title, count(t.Count), func(m feed.Measure) string { return amount(t.Measure(m.Name, m.Op).Result()) })
+	}
+	p.printf("\n")
+	line("", "records", func(m feed.Measure) string { return m.Name })
+	layer("stream", &p.Stream)
+	for _, cause := range lambda.Causes {
+		if worth := p.Causes[cause]; worth != nil {
+			line("  "+string(cause), count(worth.Records), func(m feed.Measure) string {
+				value := worth.In(m)
+				if m.Op == feed.Sum && value.Float() > 0 {
+					return "+" + amount(value)
+				}
+				return amount(value)
+			})
+		}
+	}
+	layer("batch", &p.Batch)
+	_ = table.Flush()
+}
+
+func tally[K ~string](counts map[K]int64) []string {
+	var parts []string
+	for _, key := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, string(key)+" "+count(counts[key]))
+	}
+	if len(parts) == 0 {
+		return nil
+	}
+	return []string{joined(parts)}
+}
+
+func (p page) deadLetters() []string {
+	lines := tally(p.DeadLetters())
+	if len(lines) > 0 && p.Run != nil {
+		lines[0] += " (" + lambda.Percent(p.DeadLetterShare()) + " of frames)"
+	}
+	return lines
+}
+
+func (p page) nulls() []string { return tally(p.Nulls()) }
+
+func (p page) worst() (lines []string) {
+	for _, w := range p.Worst {
+		lines = append(lines, fmt.Sprintf("%s  stream %s, batch %s: %s", w.Start, count(w.StreamCount), count(w.BatchCount), joined(w.Causes)))
+	}
+	return lines
+}
+
+func (p page) samples() (lines []string) {
+	for _, s := range p.Samples {
+		who := "source " + p.names.Of(s.Source)
+		if s.Epoch != 0 {
+			who += " epoch " + id(uint64(s.Epoch))
+		}
+		what := fmt.Sprintf("in window %s", s.Time)
+		switch where := position(s.Position.Partition, s.Position.Offset); s.Reason {
+		case "":
+		case block.Late:
+			what = fmt.Sprintf("of %s came %s later, at %s", s.Time, s.Arrived.Sub(s.Time).Round(time.Second), where)
+		default:
+			what = fmt.Sprintf("of %s was refused as %s, at %s", s.Time, s.Reason, where)
+		}
+		lines = append(lines, fmt.Sprintf("%s: %s seq %d %s", s.Cause, who, s.Seq, what))
+	}
+	return lines
+}
+
+func (p page) onDay(command string) string {
+	return p.command("%s --feed %s --from %s", command, p.feed, p.Day.Date)
+}
+
+// next returns the commands that mend the day or, if it needs none, that show more.
+func (p page) next() []string {
+	reconcile := p.onDay("reconcile")
+	switch {
+	case p.Run == nil && p.Day.End > feed.Now():
+		return []string{p.onDay("windows --by hour") + "  # the day has not ended"}
+	case p.Run == nil && len(p.Losses) == 0:
+		return []string{p.onDay("backfill"), reconcile}
+	case p.Outdated:
+		return []string{reconcile}
+	case p.Status == lambda.Mismatch:
+		return []string{
+			p.onDay("backfill --force"), reconcile,
+			p.command("stream --feed %s --rewind %s", p.feed, p.Day.Start) + "  # if it is the stream that is wrong",
+		}
+	case p.Causes[lambda.Unread] != nil:
+		return []string{p.command("stream --feed %s --until-caught-up", p.feed) + "  # unless it is running", p.onDay("backfill"), reconcile}
+	case len(p.Losses) > 0:
+		return []string{p.onDay("gaps")}
+	}
+	var lines []string
+	if p.Causes[lambda.Late] != nil {
+		lines = append(lines, p.onDay("late"))
+	}
+	if len(p.DeadLetters()) > 0 {
+		lines = append(lines, p.onDay("dlq list"))
+	}
+	if len(lines) == 0 {
+		return []string{p.onDay("windows --by hour")}
+	}
+	return lines
+}

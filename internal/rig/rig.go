@@ -1,0 +1,51 @@
+// Package rig starts the real parts that tests and benchmarks run against, on loopback.
+package rig
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+const module = "github.com/plumbline/plumbline"
+
+// Root returns the top folder of the checkout.
+func Root() (string, error) {
+	out, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", module).Output()
+	if err != nil {
+		return "", fmt.Errorf("find the checkout: %w", err)
+	}
+	return strings.TrimSpace(string(out)), nil
+}
+
+// Build compiles the plumbline command into dir, and returns its path.
+func Build(ctx context.Context, dir string) (string, error) {
+	path := filepath.Join(dir, "plumbline")
+	if out, err := exec.CommandContext(ctx, "go", "build", "-o", path, module+"/cmd/plumbline").CombinedOutput(); err != nil {
+		return "", fmt.Errorf("build plumbline: %w: %s", err, out)
+	}
+	return path, nil
+}
+
+// FreePorts returns the first of n consecutive ports that were free just now.
+func FreePorts(n int) (int, error) {
+	for range 100 {
+		l, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+		if err != nil {
+			return 0, err
+		}
+		addr, _ := l.Addr().(*net.TCPAddr)
+		free := l.Close() == nil
+		for i := 1; i < n && free; i++ {
+			next, err := net.ListenTCP("tcp", &net.TCPAddr{IP: addr.IP, Port: addr.Port + i})
+			free = err == nil && next.Close() == nil
+		}
+		if free {
+			return addr.Port, nil
+		}
+	}
+	return 0, fmt.Errorf("found no %d free ports in a row", n)
+}

@@ -1,0 +1,108 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	kafkago "github.com/segmentio/kafka-go"
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/plumbline/plumbline/transforms/worker"
+)
+
+// Ensure makes a topic with the cluster's default replication, unless it exists. It returns the number of partitions
+// that the topic has.
+func (c *Client) Ensure(ctx context.Context, topic string, partitions int) (int, error) {
+	log, err := c.Log(ctx, topic)
+	if !errors.Is(err, ErrNoTopic) {
+		return len(log.Partitions), err
+	}
+	response, err := c.kafka.CreateTopics(ctx, &kafkago.CreateTopicsRequest{
+		Topics: []kafkago.TopicConfig{{Topic: topic, NumPartitions: partitions, ReplicationFactor: -1}},
+	})
+	if err == nil && !errors.Is(response.Errors[topic], kafkago.TopicAlreadyExists) {
+		err = response.Errors[topic]
+	}
+	if err != nil {
+		return 0, c.explain(fmt.Errorf("create topic %s: %w", topic, err))
+	}
+	err = worker.Brief.Retry(ctx, func() (err error) { // until every leader knows of it
+		log, err = c.Log(ctx, topic)
+		return err
+	})
+	return len(log.Partitions), err
+}
+
+// Delete removes a topic.
+func (c *Client) Delete(ctx context.Context, topic string) error {
+	response, err := c.kafka.DeleteTopics(ctx, &kafkago.DeleteTopicsRequest{Topics: []string{topic}})
+	if err == nil {
+		err = response.Errors[topic]
+	}
+	if err != nil {
+		return c.explain(fmt.Errorf("delete topic %s: %w", topic, err))
+	}
+	return nil
+}
+
+// Settings are those of a topic that decide whether it keeps what it was sent.
+type Settings struct {
+	Partitions, Replicas, MinInSync int
+	// Retention and RetentionBytes are negative where there is no limit.
+	Retention       time.Duration
+	RetentionBytes  int
+	MaxMessage      int
+	CleanupPolicy   string
+	UncleanElection bool
+}
+
+// Settings returns the settings of a topic.
+func (c *Client) Settings(ctx context.Context, topic string) (s Settings, err error) {
+	request := kmsg.NewPtrDescribeConfigsRequest()
+	request.Resources = []kmsg.DescribeConfigsRequestResource{{ResourceType: kmsg.ConfigResourceTypeTopic, ResourceName: topic}}
+	err = c.retry(ctx, worker.Brief, func() error {
+		l, err := c.layout(ctx, topic)
+		if err != nil {
+			return err
+		}
+		response, _, err := call[*kmsg.DescribeConfigsResponse](ctx, c, anyBroker, request, nil)
+		if err != nil {
+			return err
+		}
+		s = Settings{Partitions: len(l.leaders), Replicas: l.replicas}
+		for _, resource := range response.Resources {
+			if err := kerr.ErrorForCode(resource.ErrorCode); err != nil {
+				return c.explain(fmt.Errorf("settings of topic %s: %w", topic, err))
+			}
+			for _, config := range resource.Configs {
+				if config.Value != nil {
+					s.set(config.Name, *config.Value)
+				}
+			}
+		}
+		return nil
+	})
+	return s, err
+}
+
+func (s *Settings) set(name, value string) {
+	number, _ := strconv.Atoi(value) // the broker has checked those that are numbers
+	switch name {
+	case "min.insync.replicas":
+		s.MinInSync = number
+	case "retention.ms":
+		s.Retention = time.Duration(min(number, 1<<42)) * time.Millisecond
+	case "retention.bytes":
+		s.RetentionBytes = number
+	case "max.message.bytes":
+		s.MaxMessage = number
+	case "cleanup.policy":
+		s.CleanupPolicy = value
+	case "unclean.leader.election.enable":
+		s.UncleanElection = value == "true"
+	}
+}

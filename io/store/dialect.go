@@ -1,0 +1,88 @@
+package store
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+	"github.com/pressly/goose/v3/lock"
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/plumbline/plumbline/io/secret"
+)
+
+// dialect is what differs between the databases.
+type dialect struct {
+	name      string
+	goose     goose.Dialect
+	migrating []goose.ProviderOption
+	// snapshot makes every read of a transaction see the same moment.
+	snapshot sql.IsolationLevel
+	// beforeWrite, unless empty, starts each write transaction.
+	beforeWrite string
+	oneWriter   bool
+	// batchRows is how many rows one INSERT takes.
+	batchRows int
+	// hopeless reports whether an error comes from the store's address or rights, so that waiting is of no use.
+	hopeless func(error) bool
+}
+
+func connect(ref secret.Ref) (*Store, error) {
+	address, err := ref.Value()
+	if err != nil {
+		return nil, fmt.Errorf("store: %w", err)
+	}
+	switch scheme, path, _ := strings.Cut(address, ":"); {
+	case scheme == "sqlite" && path != "":
+		return connectSQLite(path)
+	case scheme == "postgres" || scheme == "postgresql":
+		return connectPostgres(address)
+	default:
+		return nil, errors.New("store: the address is neither sqlite:PATH nor postgres://USER@HOST/DATABASE")
+	}
+}
+
+func connectSQLite(path string) (*Store, error) {
+	options := url.Values{
+		"_txlock": {"immediate"},
+		"_pragma": {"busy_timeout(5000)", "journal_mode(WAL)", "synchronous(FULL)", "journal_size_limit(67108864)"},
+	}
+	db, err := sql.Open("sqlite", "file:"+(&url.URL{Path: path}).EscapedPath()+"?"+options.Encode())
+	return &Store{db: db, dialect: dialect{
+		name: "sqlite:" + path, goose: goose.DialectSQLite3, oneWriter: true, batchRows: 1,
+		hopeless: func(err error) bool {
+			e, ok := errors.AsType[*sqlite.Error](err)
+			return ok && map[int]bool{sqlite3.SQLITE_CANTOPEN: true, sqlite3.SQLITE_NOTADB: true, sqlite3.SQLITE_READONLY: true}[e.Code()&0xff]
+		},
+	}}, err
+}
+
+func connectPostgres(address string) (*Store, error) {
+	config, err := pgx.ParseConfig(address)
+	if err != nil {
+		return nil, errors.New("store: the PostgreSQL address cannot be read; write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE?sslmode=MODE")
+	}
+	if config.ConnectTimeout == 0 {
+		config.ConnectTimeout = 4 * time.Second
+	}
+	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 60))
+	return &Store{db: stdlib.OpenDB(*config), dialect: dialect{
+		name:  fmt.Sprintf("postgres://%s@%s:%d/%s", config.User, config.Host, config.Port, config.Database),
+		goose: goose.DialectPostgres, migrating: []goose.ProviderOption{goose.WithSessionLocker(locker)},
+		snapshot: sql.LevelRepeatableRead, batchRows: 256,
+		// A job that is cut off in mid-commit must not hold its feed's row against the job that replaces it.
+		beforeWrite: "SET LOCAL idle_in_transaction_session_timeout = '30s'",
+		hopeless: func(err error) bool {
+			e, ok := errors.AsType[*pgconn.PgError](err) // classes: authorization, database, schema, access
+			return ok && map[string]bool{"28": true, "3D": true, "3F": true}[e.Code[:2]] || ok && e.Code == "42501"
+		},
+	}}, err
+}

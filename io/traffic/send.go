@@ -1,0 +1,45 @@
+package traffic
+
+import (
+	"context"
+	"time"
+
+	"github.com/plumbline/plumbline/io/kafka"
+	"github.com/plumbline/plumbline/transforms/feed"
+)
+
+// tick is the least that Send sleeps for.
+const tick = 20 * time.Millisecond
+
+// Send writes the load to a feed's topic, and returns the answers. A message that is due in the future waits for
+// its time. Once ctx is done it stops, and the answers cover what it has sent.
+func Send(ctx context.Context, client *kafka.Client, f feed.Feed, partitions int, o Options) (Answers, error) {
+	partitions, err := client.Ensure(ctx, f.Topic, partitions)
+	if err != nil {
+		return Answers{}, err
+	}
+	g, err := New(f, partitions, o)
+	if err != nil {
+		return Answers{}, err
+	}
+	out, writing, now := client.NewWriter(f.Topic), context.WithoutCancel(ctx), feed.Now()
+	for m, due := range g.All() {
+		if due > now {
+			if err := out.Flush(writing); err != nil {
+				return Answers{}, err
+			}
+			select {
+			case <-time.After(max(tick, time.Until(due.UTC()))):
+			case <-ctx.Done():
+			}
+			now = feed.Now()
+		}
+		if err := out.Add(writing, m); err != nil {
+			return Answers{}, err
+		}
+		if ctx.Err() != nil {
+			break
+		}
+	}
+	return g.Answers(), out.Flush(writing)
+}

@@ -1,0 +1,41 @@
+package pipelines
+
+import (
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/plumbline/plumbline/io/kafka"
+	"github.com/plumbline/plumbline/io/spill"
+	"github.com/plumbline/plumbline/io/store"
+	"github.com/plumbline/plumbline/lambda"
+	"github.com/plumbline/plumbline/transforms"
+	"github.com/plumbline/plumbline/transforms/feed"
+)
+
+// scanGraph is the first half of the batch. It reads the log once, for any number of days.
+//
+//	Kafka range ▶ decode ▶ spill by day
+func scanGraph(s beam.Scope, f feed.Feed, topic kafka.Topic, ranges []lambda.Range, days spill.Days) {
+	messages := kafka.ReadRange(s, topic, ranges)
+	blocks := transforms.Decode(s, f, messages)
+	days.Write(s, blocks)
+}
+
+// dayGraph is the second half. It judges one day alone.
+//
+//	spill by identity ▶ ledger ▶ window ▶ the run's rows
+//	                       ╰─ dead letters ─╯
+func dayGraph(s beam.Scope, f feed.Feed, topic kafka.Topic, day *spill.Day, run store.Run) Results {
+	buckets := day.Buckets(s)
+	commits := transforms.Recount(s, f, buckets)
+	shares, late, refused := transforms.Outputs(s, commits)
+	panes := transforms.Window(s, f, shares)
+	store.WritePanes(s, run, panes)
+
+	whole, conflicts := day.InLogOrder(s, refused)
+	_, _, refilled := transforms.Outputs(s, kafka.Refill(s, topic, conflicts))
+	store.WriteAsides(s, run, whole)
+	store.WriteAsides(s, run, refilled)
+	day.Tally(s, commits)
+
+	return Results{f, panes, late, []beam.PCollection{whole, refilled}}
+}

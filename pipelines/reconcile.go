@@ -1,0 +1,52 @@
+package pipelines
+
+import (
+	"context"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/plumbline/plumbline/io/store"
+	"github.com/plumbline/plumbline/lambda"
+	"github.com/plumbline/plumbline/transforms/feed"
+	"github.com/plumbline/plumbline/transforms/worker"
+)
+
+// reconcileGraph compares the layers of some days.
+//
+//	stream layer ─┬▶ diff ▶ reports
+//	 batch layer ─╯
+func reconcileGraph(s beam.Scope, f Feed, days []feed.Day, check store.Check) {
+	facts, cells := store.ReadLayers(s, check.Handle, f.Feed, days)
+	reports, differences := lambda.Diff(s, f.Feed, f.Limits, facts, cells)
+	store.WriteReports(s, check, reports, differences)
+}
+
+// Reconcile compares the layers of each day, and stores its report. A day whose detail has been pruned keeps the
+// report that it has.
+func (p *Project) Reconcile(ctx context.Context, f Feed, days []feed.Day) error {
+	var due []feed.Day
+	err := p.Store.View(ctx, f.Name, func(view *store.Tx) error {
+		state, err := view.State()
+		for i := 0; i < len(days) && err == nil; i++ {
+			var kept *lambda.Report
+			if state.IsPruned(days[i].Start) {
+				kept, err = view.Report(days[i].Date)
+			}
+			if kept == nil {
+				due = append(due, days[i])
+			}
+		}
+		return err
+	})
+	if err != nil || len(due) == 0 {
+		return err
+	}
+	number, err := p.Store.StartCheck(ctx, f.Name)
+	if err != nil {
+		return err
+	}
+	return run(ctx, func(s beam.Scope, job worker.Job) {
+		handle := store.Handle{Job: job, URL: p.Config.Store, Feed: f.Name, Patience: worker.Long}
+		reconcileGraph(s, f, due, store.Check{Handle: handle, Number: number})
+	}, unwatched)
+}
