@@ -16,10 +16,14 @@ import (
 	"github.com/plumbline/plumbline/transforms/worker"
 )
 
-func init() { register.DoFn1x1[*topic.Poll, *block.Poll](&decodeFn{}) }
+func init() {
+	register.DoFn2x0[*topic.Poll, func(*block.Poll)](&decodeFn{})
+	register.Emitter1[*block.Poll]()
+}
 
 // Decode finds, fingerprints and checks the frames in a PCollection<*topic.Poll>, and returns a
 // PCollection<*block.Poll>. It does all the work that needs a frame's bytes, so it belongs right behind the source.
+// Like the messages, the blocks are lent: a transform that keeps their records copies them.
 func Decode(s beam.Scope, f feed.Feed, polls beam.PCollection) beam.PCollection {
 	return beam.ParDo(s.Scope("Decode"), &decodeFn{Feed: f}, polls)
 }
@@ -30,7 +34,7 @@ type decodeFn struct {
 }
 
 func (fn *decodeFn) Setup() error {
-	for range runtime.GOMAXPROCS(0) {
+	for range min(runtime.NumCPU(), runtime.GOMAXPROCS(0)) {
 		d, err := decode.New(fn.Feed)
 		if err != nil {
 			return worker.Fail(err)
@@ -41,7 +45,7 @@ func (fn *decodeFn) Setup() error {
 }
 
 // ProcessElement spreads a poll over the cores itself, since a runner gives a feed's source only one.
-func (fn *decodeFn) ProcessElement(poll *topic.Poll) *block.Poll {
+func (fn *decodeFn) ProcessElement(poll *topic.Poll, emit func(*block.Poll)) {
 	fetches := divide(poll.Fetches, len(fn.decoders))
 	out := &block.Poll{Tick: poll.Tick, Fetches: make([]block.Fetch, len(fetches))}
 	var taken atomic.Int64
@@ -54,7 +58,8 @@ func (fn *decodeFn) ProcessElement(poll *topic.Poll) *block.Poll {
 		})
 	}
 	group.Wait()
-	return out
+	emit(out)
+	out.Release()
 }
 
 // divide cuts up any fetch that is more than one core's share.

@@ -89,7 +89,8 @@ func (fn *ledgerFn[M]) ProcessElement(ctx context.Context, p state.Provider, ind
 		}
 	}
 	for polls := range q.add(poll.Number, poll, 1) {
-		if commit := q.held.Apply(polls[0]); commit != nil {
+		commit := q.held.Apply(polls[0])
+		if polls[0].Release(); commit != nil {
 			emit(commit)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/segmentio/kafka-go/protocol"
@@ -54,7 +53,10 @@ func (e *exchange) RawExchange(conn io.ReadWriter) (protocol.Message, error) {
 	if size > maxReply {
 		return nil, fmt.Errorf("a reply of %d bytes is over the limit of %d", size, maxReply)
 	}
-	e.reply = slices.Grow(e.reply[:0], int(size))[:size]
+	if cap(e.reply) < int(size) {
+		e.reply = make([]byte, size+size/8) // the next may be a little longer
+	}
+	e.reply = e.reply[:size]
 	_, err := io.ReadFull(conn, e.reply)
 	return e, err
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/plumbline/plumbline/lambda"
 	"github.com/plumbline/plumbline/transforms/feed"
 	"github.com/plumbline/plumbline/transforms/topic"
-	"github.com/plumbline/plumbline/transforms/watermark"
 	"github.com/plumbline/plumbline/transforms/worker"
 )
 
@@ -33,7 +32,7 @@ func init() { register.Emitter2[beam.EventTime, *topic.Poll]() }
 // Pacer tells the source where the stored commits stand. It travels in the job graph, as JSON.
 type Pacer interface {
 	// Pace fails with lambda.ErrFenced once another attempt has begun. Any other error is waited out.
-	Pace(ctx context.Context) (stored watermark.Progress, stop bool, err error)
+	Pace(ctx context.Context) (lambda.State, error)
 }
 
 // RegisterRead lets Read take a P. Call it from an init function.
@@ -103,12 +102,13 @@ func (fn *readFn[P]) ProcessElement(ctx context.Context, estimator *sdf.ManualWa
 	emit func(beam.EventTime, *topic.Poll),
 ) (sdf.ProcessContinuation, error) {
 	c, _ := rt.GetRestriction().(cursor)
-	stored, stop, err := fn.Pacer.Pace(ctx)
+	state, err := fn.Pacer.Pace(ctx)
+	stored := state.Progress
 	if errors.Is(err, lambda.ErrFenced) {
 		return sdf.StopProcessing(), worker.Fail(err)
 	}
 	switch fn.store.Note(err); {
-	case stop || fn.reached(c):
+	case state.Stopping || fn.reached(c):
 		rt.TryClaim(cursor{Ended: true})
 		return sdf.StopProcessing(), nil
 	case err != nil || c.Commit-stored.Commit > commitsAhead:
@@ -116,6 +116,7 @@ func (fn *readFn[P]) ProcessElement(ctx context.Context, estimator *sdf.ManualWa
 		return sdf.ResumeProcessingIn(min(storeWait*time.Duration(fn.waits), commitEvery)), nil
 	}
 	fn.waits = 0
+	fn.plan(state.Counts)
 
 	// Beam's watermark trails the stored commits, so that no runner drops a share as expired. It moves a window at
 	// a time, since Prism scans every element that it holds on each move.

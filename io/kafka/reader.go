@@ -6,15 +6,18 @@ import (
 	"time"
 
 	"github.com/plumbline/plumbline/lambda"
+	"github.com/plumbline/plumbline/transforms/block"
 	"github.com/plumbline/plumbline/transforms/feed"
 	"github.com/plumbline/plumbline/transforms/topic"
 	"github.com/plumbline/plumbline/transforms/watermark"
 )
 
 const (
-	// A commit of a backlog ends at whichever of these comes first.
-	commitBytes = 64 << 20
+	// A commit of a backlog ends after commitTime, or once it has read its budget: at most commitBytes, and about
+	// asideBytes of late records and dead letters, whose bytes cross the shuffle.
 	commitTime  = time.Second
+	commitBytes = 128 << 20
+	asideBytes  = 8 << 20
 	// maxLead is how far a partition may run ahead, in event time, of one that has a backlog. Every window between
 	// the two stays open, and so in memory.
 	maxLead = 30 * time.Second
@@ -26,6 +29,18 @@ const (
 type reader struct {
 	source *Source
 	client *Client
+	// budget is the bytes of the next commit, and counts what was stored when it was set.
+	budget int
+	counts block.Counts
+}
+
+// plan sets the budget by the share of frames that the last commits set aside. It grows only by steps.
+func (r *reader) plan(stored block.Counts) {
+	frames := stored.Frames() - r.counts.Frames()
+	asides := stored.Late + stored.DeadLetters - r.counts.Late - r.counts.DeadLetters
+	if r.counts, r.budget = stored, max(r.budget, asideBytes); frames > 0 {
+		r.budget = int(min(commitBytes, 4*int64(r.budget), asideBytes*frames/max(1, asides)))
+	}
 }
 
 // step is a poll, and the cursor after it.
@@ -69,14 +84,18 @@ func (r *reader) steps(ctx context.Context, c cursor, stored *watermark.Progress
 			yield(nil, err)
 			return
 		}
-		started, bytes := time.Now(), 0
-		for more := true; more && bytes < commitBytes && time.Since(started) < commitTime; {
+		started, bytes, limit := time.Now(), 0, int32(partitionBytes)
+		if c.Poll == 0 {
+			// The SDK encodes the elements of a stage's first bundle to see their size, even between fused DoFns.
+			bytes, limit = r.budget-1, 1
+		}
+		for more := true; more && bytes < r.budget && time.Since(started) < commitTime; {
 			c = c.clone()
 			for len(c.Next) < len(l.leaders) { // a new partition is read from its first offset
 				c.Next, c.Stable = append(c.Next, 0), append(c.Stable, 0)
 			}
 			s := &step{asked: feed.Now()}
-			if s.haul, err = r.client.fetch(ctx, l, rotate(wants(c, stored), c.Poll), partitionBytes); err != nil {
+			if s.haul, err = r.client.fetch(ctx, l, rotate(wants(c, stored), c.Poll), limit); err != nil {
 				yield(nil, err)
 				return
 			}

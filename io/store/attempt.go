@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 
@@ -10,7 +11,6 @@ import (
 	"github.com/plumbline/plumbline/transforms/coverage"
 	"github.com/plumbline/plumbline/transforms/feed"
 	"github.com/plumbline/plumbline/transforms/ledger"
-	"github.com/plumbline/plumbline/transforms/watermark"
 	"github.com/plumbline/plumbline/transforms/worker"
 )
 
@@ -93,27 +93,32 @@ type Attempt struct {
 func (a Attempt) fenced() error { return pass(fmt.Errorf("feed %s: %w", a.Feed, lambda.ErrFenced)) }
 
 // Pace implements kafka.Pacer. It tries only once, since a source must not hold its bundle through an outage.
-func (a Attempt) Pace(ctx context.Context) (watermark.Progress, bool, error) {
+func (a Attempt) Pace(ctx context.Context) (state lambda.State, err error) {
 	s, err := a.open()
 	if err != nil {
-		return watermark.Progress{}, false, err
+		return state, err
 	}
-	var state lambda.State
-	err = s.blame(s.db.QueryRowContext(ctx, `SELECT attempt, stopping, progress FROM feeds WHERE feed = $1`, a.Feed).
-		Scan(&state.Attempt, &state.Stopping, jsonOf(&state.Progress)))
+	err = s.transact(ctx, &sql.TxOptions{ReadOnly: true}, a.Feed, func(t *Tx) error {
+		state, err = a.state(t)
+		return err
+	})
+	return state, s.blame(err)
+}
+
+// state fails unless a is the feed's current attempt.
+func (a Attempt) state(t *Tx) (lambda.State, error) {
+	state, err := t.State()
 	if err == nil && state.Attempt != a.Number {
-		err = a.fenced()
+		return lambda.State{}, a.fenced()
 	}
-	return state.Progress, err == nil && state.Stopping, err
+	return state, err
 }
 
 // Restore implements transforms.Memory. Whatever a second try takes back again, it takes back to the same effect.
 func (a Attempt) Restore(ctx context.Context, shard *ledger.Shard) error {
 	return a.read(ctx, func(t *Tx) error {
-		if state, err := t.State(); err != nil {
+		if _, err := a.state(t); err != nil {
 			return err
-		} else if state.Attempt != a.Number {
-			return a.fenced()
 		}
 		return errors.Join(t.restoreHistory(shard), t.restoreWindows(shard))
 	})

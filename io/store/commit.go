@@ -42,8 +42,8 @@ func (a Attempt) Commit(ctx context.Context, c *ledger.Commit) error {
 		if moved > 0 {
 			return a.putCommit(t, c)
 		}
-		state, err := t.State()
-		if err == nil && (state.Attempt != a.Number || state.Progress.Commit < c.Progress.Commit) {
+		state, err := a.state(t)
+		if err == nil && state.Progress.Commit < c.Progress.Commit {
 			return a.fenced()
 		}
 		return err

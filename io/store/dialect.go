@@ -24,6 +24,8 @@ type dialect struct {
 	name      string
 	goose     goose.Dialect
 	migrating []goose.ProviderOption
+	// setup, unless empty, is run before the migrations.
+	setup string
 	// snapshot makes every read of a transaction see the same moment.
 	snapshot sql.IsolationLevel
 	// beforeWrite, unless empty, starts each write transaction.
@@ -53,11 +55,14 @@ func connect(ref secret.Ref) (*Store, error) {
 func connectSQLite(path string) (*Store, error) {
 	options := url.Values{
 		"_txlock": {"immediate"},
-		"_pragma": {"busy_timeout(5000)", "journal_mode(WAL)", "synchronous(FULL)", "journal_size_limit(67108864)"},
+		"_pragma": {"busy_timeout(5000)", "synchronous(FULL)", "journal_size_limit(67108864)"},
 	}
 	db, err := sql.Open("sqlite", "file:"+(&url.URL{Path: path}).EscapedPath()+"?"+options.Encode())
 	return &Store{db: db, dialect: dialect{
-		name: "sqlite:" + path, goose: goose.DialectSQLite3, oneWriter: true, batchRows: 1,
+		name: "sqlite:" + path, goose: goose.DialectSQLite3, oneWriter: true,
+		// Large pages halve the cost of the journal's blobs. Their size is fixed once the file is in WAL mode.
+		setup:     "PRAGMA page_size = 32768; PRAGMA journal_mode = WAL",
+		batchRows: 1,
 		hopeless: func(err error) bool {
 			e, ok := errors.AsType[*sqlite.Error](err)
 			return ok && map[int]bool{sqlite3.SQLITE_CANTOPEN: true, sqlite3.SQLITE_NOTADB: true, sqlite3.SQLITE_READONLY: true}[e.Code()&0xff]

@@ -47,6 +47,11 @@ func (s *Store) Close() error { return s.db.Close() }
 func (s *Store) String() string { return s.name }
 
 func (s *Store) migrate(ctx context.Context) error {
+	if s.setup != "" {
+		if _, err := s.db.ExecContext(ctx, s.setup); err != nil {
+			return err
+		}
+	}
 	files, _ := fs.Sub(migrations, "migrations") // the folder is embedded above
 	provider, err := goose.NewProvider(s.goose, s.db, files, append(s.migrating, goose.WithTableName("plumbline_schema"))...)
 	if err != nil {

@@ -59,7 +59,8 @@ func (rs Records) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements encoding.BinaryUnmarshaler.
 func (rs *Records) UnmarshalBinary(data []byte) error {
 	in := kbin.Reader{Src: data}
-	*rs = make(Records, in.Varint())
+	n := int(in.Varint())
+	*rs = NewRecords(n)[:n]
 	seqs := make([]uint64, in.Varint())
 	var r Record
 	for i := range *rs {
@@ -101,7 +102,8 @@ func (vs Values) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements encoding.BinaryUnmarshaler.
 func (vs *Values) UnmarshalBinary(data []byte) error {
 	in := kbin.Reader{Src: data}
-	*vs = make(Values, in.Varint())
+	n := int(in.Varint())
+	*vs = NewValues(n)[:n]
 	for i := range *vs {
 		(*vs)[i] = decimal.Read(&in)
 	}

@@ -23,7 +23,10 @@ type Decoder struct {
 	readers  []*payload.Reader // one for each era
 	values   []decimal.Decimal
 	scanner  frame.Scanner
-	senders  map[uint64]int32 // source and epoch, to the sender's index in out
+	senders  map[uint64]int32   // source and epoch, to the sender's index in out
+	recent   [4096]recentSender // in front of the map, which would take a twentieth of the time
+	fetches  uint32
+	groups   []lastGroup // by sender
 
 	// The fetch in hand.
 	in        *topic.Fetch
@@ -32,6 +35,18 @@ type Decoder struct {
 	watermark feed.Time
 	arrived   feed.Time
 	record    block.Record
+}
+
+type recentSender struct {
+	key   uint64
+	fetch uint32
+	index int32
+}
+
+// lastGroup is the group of a sender's last record. With an opaque payload, that of its next is the same.
+type lastGroup struct {
+	reader *payload.Reader
+	index  int32
 }
 
 // New returns a decoder for f.
@@ -50,9 +65,10 @@ func New(f feed.Feed) (*Decoder, error) {
 // Fetch decodes a fetch that was read at now. The result shares no bytes with it.
 func (d *Decoder) Fetch(in *topic.Fetch, now feed.Time) block.Fetch {
 	clear(d.senders)
+	d.fetches++
 	d.in, d.out, d.spans, d.watermark = in, block.NewBuilder(len(d.values)), topic.Spans{}, in.Watermark
-	d.out.Records = make(block.Records, 0, len(in.Messages))
-	d.out.Values = make(block.Values, 0, len(in.Messages)*len(d.values))
+	d.out.Records = block.NewRecords(len(in.Messages))
+	d.out.Values = block.NewValues(len(in.Messages) * len(d.values))
 	for i := range in.Messages {
 		d.message(&in.Messages[i], now)
 	}
@@ -137,27 +153,32 @@ func (d *Decoder) checkTime() (block.Reason, string) {
 }
 
 func (d *Decoder) readPayload(f *frame.Frame, era int) (block.Reason, string) {
-	group, err := d.readers[era].Read(d.out.Senders[d.record.Sender].Source, f.Payload, d.values)
-	if err != nil {
-		return block.Payload, err.Error()
+	r, reader := &d.record, d.readers[era]
+	known := &d.groups[r.Sender]
+	if known.reader != reader || !reader.Opaque() {
+		group, err := reader.Read(d.out.Senders[r.Sender].Source, f.Payload, d.values)
+		if err != nil {
+			return block.Payload, err.Error()
+		}
+		known.reader, known.index = reader, d.out.Group(group)
 	}
-	// Most feeds have few groups, and many have one.
-	if last := d.out.Records; len(last) > 0 && d.out.Groups[last[len(last)-1].Group] == string(group) {
-		d.record.Group = last[len(last)-1].Group
-	} else {
-		d.record.Group = d.out.Group(group)
-	}
+	r.Group = known.index
 	return "", ""
 }
 
 func (d *Decoder) sender(f *frame.Frame) int32 {
 	key := uint64(f.Source)<<32 | uint64(f.Epoch)
+	recent := &d.recent[f.Source%uint32(len(d.recent))]
+	if recent.key == key && recent.fetch == d.fetches {
+		return recent.index
+	}
 	i, known := d.senders[key]
 	if !known {
 		i = int32(len(d.out.Senders))
-		d.senders[key] = i
+		d.senders[key], d.groups = i, append(d.groups[:i], lastGroup{})
 		d.out.Senders = append(d.out.Senders, coverage.Sender{Source: strconv.FormatUint(uint64(f.Source), 10), Epoch: f.Epoch})
 	}
+	*recent = recentSender{key, d.fetches, i}
 	return i
 }
 

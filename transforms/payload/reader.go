@@ -43,6 +43,9 @@ func NewReader(d feed.Definition) *Reader {
 	return r
 }
 
+// Opaque reports whether r looks at no payload.
+func (r *Reader) Opaque() bool { return r.json == nil }
+
 // Read fills values, one per measure, and returns the group: a JSON object of strings and nulls, valid until the
 // next call.
 func (r *Reader) Read(source string, payload []byte, values []decimal.Decimal) (group []byte, err error) {

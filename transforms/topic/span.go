@@ -21,7 +21,9 @@ type Span struct {
 type Spans struct {
 	List  []Span
 	index map[spanKey]int
-	last  int // the span that was added to last
+	// The span that was added to last, and the quarter that was noted last.
+	last    int
+	quarter feed.Window
 }
 
 type spanKey struct {
@@ -31,7 +33,10 @@ type spanKey struct {
 
 // Note adds a frame that belongs to time t.
 func (s *Spans) Note(t feed.Time, partition int32, offset int64) {
-	s.Add(Span{t.Floor(Quarter), partition, offset, offset})
+	if !s.quarter.Holds(t) {
+		s.quarter = feed.Window{Start: t.Floor(Quarter), End: t.Floor(Quarter).Add(Quarter)}
+	}
+	s.Add(Span{s.quarter.Start, partition, offset, offset})
 }
 
 // Add widens the set to hold span.
