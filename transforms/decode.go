@@ -31,6 +31,7 @@ func Decode(s beam.Scope, f feed.Feed, polls beam.PCollection) beam.PCollection 
 type decodeFn struct {
 	Feed     feed.Feed
 	decoders []*decode.Decoder // one for each core
+	held     *block.Poll       // decoded, and not emitted yet
 }
 
 func (fn *decodeFn) Setup() error {
@@ -44,7 +45,8 @@ func (fn *decodeFn) Setup() error {
 	return nil
 }
 
-// ProcessElement spreads a poll over the cores itself, since a runner gives a feed's source only one.
+// ProcessElement spreads a poll over the cores itself, since a runner gives a feed's source only one. It emits
+// the poll before meanwhile, so that the fused transforms which follow work side by side with it.
 func (fn *decodeFn) ProcessElement(poll *topic.Poll, emit func(*block.Poll)) {
 	fetches := divide(poll.Fetches, len(fn.decoders))
 	out := &block.Poll{Tick: poll.Tick, Fetches: make([]block.Fetch, len(fetches))}
@@ -57,12 +59,22 @@ func (fn *decodeFn) ProcessElement(poll *topic.Poll, emit func(*block.Poll)) {
 			}
 		})
 	}
+	fn.FinishBundle(emit)
 	group.Wait()
-	emit(out)
-	out.Release()
+	if fn.held = out; poll.Commit != 0 {
+		fn.FinishBundle(emit)
+	}
 }
 
-// divide cuts up any fetch that is more than one core's share.
+func (fn *decodeFn) FinishBundle(emit func(*block.Poll)) {
+	if held := fn.held; held != nil {
+		fn.held = nil
+		emit(held)
+		held.Release()
+	}
+}
+
+// divide cuts up any fetch that is over half of one core's share, so that a core which is free can take more.
 func divide(fetches []topic.Fetch, cores int) []topic.Fetch {
 	total := 0
 	for _, f := range fetches {
@@ -73,7 +85,7 @@ func divide(fetches []topic.Fetch, cores int) []topic.Fetch {
 		if len(f.Messages) == 0 {
 			parts = append(parts, f)
 		}
-		for messages := range slices.Chunk(f.Messages, max(256, total/cores+1)) {
+		for messages := range slices.Chunk(f.Messages, max(256, total/(2*cores)+1)) {
 			f.Messages = messages
 			parts = append(parts, f)
 		}

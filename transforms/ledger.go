@@ -31,18 +31,21 @@ type Memory interface {
 
 // RegisterLedger lets Ledger take an M. Call it from an init function.
 func RegisterLedger[M Memory]() {
-	register.DoFn5x1[context.Context, state.Provider, int64, *block.Poll, func(*ledger.Commit), error](&ledgerFn[M]{})
+	register.DoFn5x1[context.Context, state.Provider, int64, *block.Poll, func(*ledger.Commit), error](&shardFn[M]{})
+	register.DoFn3x1[context.Context, *block.Poll, func(*ledger.Commit), error](&wholeFn[M]{})
 }
 
 // Ledger gives each record of an endless PCollection<*block.Poll> its verdict, and goes on from the commit that
 // stored from. It returns a PCollection<*ledger.Commit>, whose elements a fused transform gets in order.
+// With one shard, the polls must come in order too, as they do right behind a source.
 func Ledger[M Memory](s beam.Scope, job worker.Job, f feed.Feed, from watermark.Progress, m M, polls beam.PCollection) beam.PCollection {
 	s = s.Scope("Ledger")
-	dealt := beam.ParDo(s, &dealFn{Shards: f.Shards}, polls)
-	parts := beam.ParDo(s, &ledgerFn[M]{Job: job, Feed: f, From: from, Memory: m, Begun: state.MakeValueState[bool]("begun")}, dealt)
-	if f.Shards == 1 {
-		return parts
+	whole := wholeFn[M]{Job: job, Feed: f, From: from, Memory: m}
+	if f.Shards == 1 { // a shuffle to one key would move nothing, and cost a fifth of the speed
+		return beam.ParDo(s, &whole, polls)
 	}
+	dealt := beam.ParDo(s, &dealFn{Shards: f.Shards}, polls)
+	parts := beam.ParDo(s, &shardFn[M]{Ledger: whole, Begun: state.MakeValueState[bool]("begun")}, dealt)
 	join := &joinFn{Job: job, Feed: f, First: from.Commit + 1, Begun: state.MakeValueState[bool]("begun")}
 	return beam.ParDo(s, join, beam.ParDo(s, keyCommit, parts))
 }
@@ -64,35 +67,65 @@ func (fn *dealFn) ProcessElement(poll *block.Poll, emit func(int64, *block.Poll)
 	}
 }
 
-type ledgerFn[M Memory] struct {
+// wholeFn is the ledger of a feed that has one shard. It fuses with the source, whose calls come one after another.
+type wholeFn[M Memory] struct {
 	Job    worker.Job
 	Feed   feed.Feed
 	From   watermark.Progress
 	Memory M
-	Begun  state.Value[bool]
 }
 
-func (fn *ledgerFn[M]) ProcessElement(ctx context.Context, p state.Provider, index int64, poll *block.Poll, emit func(*ledger.Commit)) error {
-	key := fn.Feed.Name + "/shard/" + strconv.FormatInt(index, 10)
-	q, err := openQueue[*block.Poll, *ledger.Shard](fn.Job, key, 0, fn.Begun, p)
+func (fn *wholeFn[M]) ProcessElement(ctx context.Context, poll *block.Poll, emit func(*ledger.Commit)) error {
+	q, err := worker.Shared(fn.Job, fn.Feed.Name+"/ledger", func() (*shardQueue, error) { return new(shardQueue), nil })
 	if err != nil {
 		return err
 	}
 	q.Lock()
 	defer q.Unlock()
+	if poll.Number != q.next {
+		return worker.Fail(errLostState)
+	}
+	q.next++
+	return fn.apply(ctx, q, 0, poll, emit)
+}
+
+type shardQueue = queue[*block.Poll, *ledger.Shard]
+
+// apply gives a shard its next poll, and restores the shard first if this is its first.
+func (fn *wholeFn[M]) apply(ctx context.Context, q *shardQueue, index int, poll *block.Poll, emit func(*ledger.Commit)) (err error) {
 	if q.held == nil {
-		if q.held, err = ledger.NewShard(fn.Feed, int(index), fn.From); err == nil {
+		if q.held, err = ledger.NewShard(fn.Feed, index, fn.From); err == nil {
 			err = fn.Memory.Restore(ctx, q.held)
 		}
 		if err != nil {
 			return worker.Fail(err)
 		}
 	}
+	if commit := q.held.Apply(poll); commit != nil {
+		emit(commit)
+	}
+	return nil
+}
+
+// shardFn is the ledger of a feed that has several shards, keyed by shard.
+type shardFn[M Memory] struct {
+	Ledger wholeFn[M]
+	Begun  state.Value[bool]
+}
+
+func (fn *shardFn[M]) ProcessElement(ctx context.Context, p state.Provider, index int64, poll *block.Poll, emit func(*ledger.Commit)) error {
+	key := fn.Ledger.Feed.Name + "/shard/" + strconv.FormatInt(index, 10)
+	q, err := openQueue[*block.Poll, *ledger.Shard](fn.Ledger.Job, key, 0, fn.Begun, p)
+	if err != nil {
+		return err
+	}
+	q.Lock()
+	defer q.Unlock()
 	for polls := range q.add(poll.Number, poll, 1) {
-		commit := q.held.Apply(polls[0])
-		if polls[0].Release(); commit != nil {
-			emit(commit)
+		if err := fn.Ledger.apply(ctx, q, int(index), polls[0], emit); err != nil {
+			return err
 		}
+		polls[0].Release()
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -47,7 +48,15 @@ type commands struct {
 	Gaps    gapsCmd    `cmd:"" group:"Read" help:"List the seqs that sources have skipped."`
 }
 
-func main() { os.Exit(execute(os.Args[1:])) }
+// gcPercent is half of Go's default. The heap is mostly the ledger, which is large, long-lived and cheap to scan.
+const gcPercent = 50
+
+func main() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
+	os.Exit(execute(os.Args[1:]))
+}
 
 func execute(args []string) int {
 	var cli commands

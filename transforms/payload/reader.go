@@ -17,8 +17,9 @@ const MaxGroup = 2000
 // Reader finds the group and the measured values of a record. It is not safe for concurrent use.
 type Reader struct {
 	feed.Definition
-	json     *JSON // nil if the payload is opaque
-	groups   []int // per GroupBy, the index of its field, or -1 for the source
+	json     *JSON    // nil if the payload is opaque
+	groups   []int    // per GroupBy, the index of its field, or -1 for the source
+	keys     [][]byte // per GroupBy, what comes before its value in a group
 	measures []int
 	group    jx.Writer
 }
@@ -30,7 +31,13 @@ func NewReader(d feed.Definition) *Reader {
 	if len(fields) > 0 {
 		r.json = NewJSON(fields)
 	}
-	for _, name := range d.GroupBy {
+	for i, name := range d.GroupBy {
+		var key jx.Writer
+		if i > 0 {
+			key.Comma()
+		}
+		key.FieldStart(name)
+		r.keys = append(r.keys, key.Buf)
 		at := slices.Index(fields, name)
 		if name == feed.BySource {
 			at = -1
@@ -70,10 +77,7 @@ func (r *Reader) writeGroup(source string, fields [][]byte) ([]byte, error) {
 	w := &r.group
 	w.Buf = append(w.Buf[:0], '{')
 	for i, at := range r.groups {
-		if i > 0 {
-			w.Comma()
-		}
-		w.FieldStart(r.GroupBy[i])
+		w.Raw(r.keys[i])
 		switch {
 		case at < 0:
 			w.Str(source)
