@@ -93,8 +93,8 @@ type joiner struct {
 	edges []feed.Time
 	// streamBehind and batchBehind hold the quarters of which a layer has not read all.
 	streamBehind, batchBehind map[feed.Time]bool
-	// swapped holds the identities of which the stream counted a copy that the batch refused.
-	swapped coverage.Coverage
+	// swapped holds the records of which the stream counted a copy that the batch refused.
+	swapped map[claim]bool
 	// others holds the published runs, whose dead letters may claim a time in this day.
 	others []Run
 	cells  map[int]*Cell
@@ -198,5 +198,5 @@ func (j *joiner) evidence(run RunID, a block.Aside) Evidence {
 	if run != StreamRun {
 		read = j.state.HasRead(at, feed.Window{Start: a.Time, End: a.Time + 1})
 	}
-	return Evidence{Aside: a, Unread: !read, Swapped: j.swapped.Times(a.Identity) > 0}
+	return Evidence{Aside: a, Unread: !read, Swapped: j.swapped[claimOf(&a, j.run.Definition)]}
 }

@@ -1,52 +1,22 @@
 package lambda
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/plumbline/plumbline/transforms/block"
 	"github.com/plumbline/plumbline/transforms/coverage"
 	"github.com/plumbline/plumbline/transforms/decimal"
-	"github.com/plumbline/plumbline/transforms/decode"
 	"github.com/plumbline/plumbline/transforms/feed"
-	"github.com/plumbline/plumbline/transforms/frame"
-	"github.com/plumbline/plumbline/transforms/topic"
 	"github.com/plumbline/plumbline/transforms/totals"
 )
-
-// Cause says why the layers differ.
-type Cause string
-
-// The causes. A record has the first that fits.
-const (
-	Duplicate   Cause = "duplicate"   // the layers counted different copies of one identity
-	Late        Cause = "late"        // the stream set the record aside as late, and the batch counted it
-	DeadLetter  Cause = "dead_letter" // one layer refused a frame that the other counted
-	Unread      Cause = "unread"      // one layer has not read that part of the log
-	Logic       Cause = "logic"       // the definition of a measure changed between the two
-	Unexplained Cause = "unexplained" // none of those: loss, corruption or a bug
-)
-
-// Causes lists the causes in order.
-var Causes = []Cause{Duplicate, Late, DeadLetter, Unread, Logic, Unexplained}
-
-// Differences names the records that one cause makes the layers differ by in one window. Records is empty where
-// the totals differ and the records do not.
-type Differences struct {
-	Date    string
-	Window  feed.Time
-	Cause   Cause
-	Records coverage.Packed
-}
 
 // Explain compares the layers in a cell. Per group, the stream's totals plus the records that only the batch counted
 // must equal the batch's totals plus the records that only the stream counted.
 func Explain(f feed.Feed, c *Cell) (*Findings, []Differences, error) {
 	b := basisOf(c)
 	e := explainer{
-		feed: f, cell: c, basis: b, stream: b.project(c.Stream.Totals), batch: b.project(c.Batch.Totals),
-		found: newFindings(c), named: map[Cause][]coverage.Range{},
+		cell: c, basis: b, stream: b.project(c.Stream.Totals), batch: b.project(c.Batch.Totals), found: newFindings(c),
+		taken: map[coverage.Identity]int32{}, named: map[Cause][]coverage.Range{}, swaps: map[claim]bool{},
 	}
 	altered := c.Stream.Altered || c.Batch.Altered
 	if !altered && len(c.Stream.Asides) == 0 && len(b.changed) == 0 && b.checksum && b.agree(e.stream, e.batch, b.measures) {
@@ -57,18 +27,21 @@ func Explain(f feed.Feed, c *Cell) (*Findings, []Differences, error) {
 	altered = altered || streamErr != nil || batchErr != nil ||
 		streamCovers.Len() != e.found.Stream.Count || batchCovers.Len() != e.found.Batch.Count
 	e.surplus = batchCovers.Minus(streamCovers)
-	if err := e.addStreamOnly(streamCovers); err != nil {
+	refused, err := copiesOf(f, &c.Batch, &c.Stream)
+	if err != nil {
 		return nil, nil, err
 	}
-	if err := e.addBatchOnly(batchCovers); err != nil {
+	missed, err := copiesOf(f, &c.Stream, &c.Batch)
+	if err != nil {
 		return nil, nil, err
 	}
+	e.addStreamOnly(refused, streamCovers)
+	e.addBatchOnly(missed, batchCovers)
 	e.settle(altered)
 	return e.found, e.differences(), nil
 }
 
 type explainer struct {
-	feed  feed.Feed
 	cell  *Cell
 	basis basis
 	// stream and batch gain the records that only the other counted, as those are found.
@@ -77,6 +50,7 @@ type explainer struct {
 	surplus coverage.Coverage
 	taken   map[coverage.Identity]int32
 	named   map[Cause][]coverage.Range
+	swaps   map[claim]bool // those that have been named
 	found   *Findings
 }
 
@@ -84,92 +58,45 @@ type explainer struct {
 func (e *explainer) owed(id coverage.Identity) int32 { return e.surplus.Times(id) - e.taken[id] }
 
 // addStreamOnly finds, among the batch's dead letters, the records that the stream counted.
-func (e *explainer) addStreamOnly(streamCovers coverage.Coverage) error {
-	e.taken = map[coverage.Identity]int32{}
-	return e.eachCopy(&e.cell.Batch, &e.cell.Stream, func(a *Evidence, record totals.Totals) {
-		if a.Unread || streamCovers.Times(a.Identity) == 0 || a.Reason != block.Conflict && e.owed(a.Identity) >= 0 {
-			return
+func (e *explainer) addStreamOnly(refused []asideCopy, streamCovers coverage.Coverage) {
+	for _, c := range refused {
+		if c.Unread || streamCovers.Times(c.Identity) == 0 || c.Reason != block.Conflict && e.owed(c.Identity) >= 0 {
+			continue
 		}
-		e.taken[a.Identity]--
-		e.batch.Merge(e.basis.project(record))
-		e.name(causeOf(a), a, nil, record.All())
-	})
+		e.taken[c.Identity]--
+		e.batch.Merge(e.basis.project(c.record))
+		e.name(causeOf(c.Evidence), c.Evidence, nil, c.record.All())
+	}
 }
 
 // addBatchOnly finds, among the stream's late records and dead letters, the records that the batch counted.
-func (e *explainer) addBatchOnly(batchCovers coverage.Coverage) error {
-	return e.eachCopy(&e.cell.Stream, &e.cell.Batch, func(a *Evidence, record totals.Totals) {
+func (e *explainer) addBatchOnly(missed []asideCopy, batchCovers coverage.Coverage) {
+	if e.cell.Batch.Eras[0].Restarts && e.basis.checksum {
+		putMissedLivesFirst(missed, e.owed, e.batch.All().Checksum-e.stream.All().Checksum)
+	}
+	for _, c := range missed {
 		switch {
-		case !a.Unread && e.owed(a.Identity) > 0:
-			e.taken[a.Identity]++
-			e.stream.Merge(e.basis.project(record))
-			e.name(causeOf(a), a, record.All(), nil)
-		case a.Reason != block.Late || batchCovers.Times(a.Identity) > 0:
+		case !c.Unread && e.owed(c.Identity) > 0:
+			e.taken[c.Identity]++
+			e.stream.Merge(e.basis.project(c.record))
+			e.name(causeOf(c.Evidence), c.Evidence, c.record.All(), nil)
+		case c.Reason != block.Late || batchCovers.Times(c.Identity) > 0:
 			// A dead letter to both, or a late copy of a record that both counted.
-		case a.Unread:
-			e.name(Unread, a, nil, nil)
+		case c.Unread:
+			e.name(Unread, c.Evidence, nil, nil)
 		default: // the batch read a record, and neither counted nor refused it
-			e.name(Unexplained, a, nil, nil)
-		}
-	})
-}
-
-func causeOf(a *Evidence) Cause {
-	switch {
-	case a.Swapped:
-		return Duplicate
-	case a.Reason == block.Late:
-		return Late
-	default:
-		return DeadLetter
-	}
-}
-
-// eachCopy yields the distinct records that one side set aside and the other did not, each as the other side would
-// have counted it. They are decoded afresh from their bytes, so a damaged row explains nothing.
-func (e *explainer) eachCopy(side, other *Side, yield func(*Evidence, totals.Totals)) error {
-	both := make(map[topic.Position]bool, len(other.Asides))
-	for i := range other.Asides {
-		both[other.Asides[i].Position] = true
-	}
-	fetch := topic.Fetch{Watermark: feed.Earliest}
-	for i := range side.Asides {
-		if a := &side.Asides[i]; !both[a.Position] {
-			fetch.Messages = append(fetch.Messages, topic.Message{Offset: int64(i), Timestamp: a.Time, Value: a.Frame})
+			e.name(Unexplained, c.Evidence, nil, nil)
 		}
 	}
-	if len(fetch.Messages) == 0 {
-		return nil
-	}
-	// Where a sender restarted within the window, its later life is the likelier to have missed the stream.
-	slices.SortStableFunc(fetch.Messages, func(a, b topic.Message) int { return cmp.Compare(b.Timestamp, a.Timestamp) })
-
-	f, last := e.feed.Batch(), len(other.Eras)-1
-	f.Earlier, f.Definition = other.Eras[:last], other.Eras[last].Definition
-	f.Checks = feed.Checks{MaxFrame: frame.MaxSize, MinTime: feed.Earliest}
-	decoder, err := decode.New(f)
-	if err != nil {
-		return fmt.Errorf("explain window %s: %w", e.cell.Window.Start, err)
-	}
-	b := decoder.Fetch(&fetch, feed.Latest).Block
-	seen := map[block.Record]bool{}
-	for i, r := range b.Records {
-		a := &side.Asides[r.Offset]
-		if r.Offset = 0; seen[r] && !a.Unread || b.Identity(&r) != a.Identity {
-			continue
-		}
-		seen[r] = seen[r] || !a.Unread
-		era := other.Eras[slices.IndexFunc(other.Eras, func(era feed.Era) bool { return r.Time < era.Until })]
-		t := totals.New(era.Measures)
-		t.Add(totals.SeedOf(a.Sender).Term(r.Seq, r.Fingerprint), b.ValuesOf(i))
-		yield(a, totals.Totals{b.Groups[r.Group]: t})
-	}
-	return nil
 }
 
 // name gives a record its cause. gained is what it added to the batch alone, and lost to the stream alone.
 func (e *explainer) name(cause Cause, a *Evidence, gained, lost *totals.Total) {
-	e.named[cause] = append(e.named[cause], a.Range())
+	if cause != Duplicate {
+		e.named[cause] = append(e.named[cause], a.Range())
+	} else if one := claimOf(&a.Aside, e.cell.Batch.Eras[0].Definition); !e.swaps[one] { // two copies are one record
+		e.named[cause], e.swaps[one] = append(e.named[cause], a.Range()), true
+	}
 	e.found.cause(cause).add(gained, lost)
 	e.found.sample(Sample{Cause: cause, Identity: a.Identity, Time: a.Time, Arrived: a.Arrived, Position: a.Position, Reason: a.Reason})
 }
@@ -220,7 +147,7 @@ func (e *explainer) differences() (all []Differences) {
 			continue
 		}
 		for i := range records {
-			if cause == Duplicate || cause == Unread && records[i].Times > 1 && !e.cell.Batch.Eras[0].Restarts {
+			if cause == Unread && !e.cell.Batch.Eras[0].Restarts {
 				records[i].Times = 1 // two copies are one record
 			}
 		}

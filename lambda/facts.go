@@ -2,7 +2,6 @@ package lambda
 
 import (
 	"github.com/plumbline/plumbline/transforms/block"
-	"github.com/plumbline/plumbline/transforms/coverage"
 	"github.com/plumbline/plumbline/transforms/feed"
 	"github.com/plumbline/plumbline/transforms/topic"
 )
@@ -115,13 +114,13 @@ func (j *joiner) findSwapped() error {
 	if j.facts.BatchAsides[block.Conflict] == 0 {
 		return nil
 	}
-	var ranges []coverage.Range
+	j.swapped = map[claim]bool{}
 	for q := j.facts.Day.Start; q < j.facts.Day.End; q = q.Add(topic.Quarter) {
 		in := feed.Window{Start: q, End: q.Add(topic.Quarter)}
-		conflicts := map[topic.Position]coverage.Identity{}
+		conflicts := map[topic.Position]claim{}
 		err := j.view.Asides(AsideFilter{Run: j.run.ID, In: in, Reasons: []block.Reason{block.Conflict}, Bare: true}, func(a block.Aside) error {
 			if !j.evidence(j.run.ID, a).Unread {
-				conflicts[a.Position] = a.Identity
+				conflicts[a.Position] = claimOf(&a, j.run.Definition)
 			}
 			return nil
 		})
@@ -134,10 +133,9 @@ func (j *joiner) findSwapped() error {
 		if err != nil {
 			return err
 		}
-		for _, id := range conflicts {
-			ranges = append(ranges, id.Range())
+		for _, one := range conflicts {
+			j.swapped[one] = true
 		}
 	}
-	j.swapped = coverage.Sum(ranges)
 	return nil
 }
