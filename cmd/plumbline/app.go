@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"regexp"
 	"strings"
 
@@ -24,13 +25,19 @@ type app struct {
 	out *bufio.Writer
 }
 
-// open runs body on the project and the chosen feeds.
-func (a *app) open(ctx context.Context, body func(*pipelines.Project, []pipelines.Feed) error) error {
+// load returns the config and the chosen feeds.
+func (a *app) load() (*pipelines.Config, []pipelines.Feed, error) {
 	config, err := pipelines.Load(a.Config)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	feeds, err := config.Select(a.Feed)
+	return config, feeds, err
+}
+
+// open runs body on the project and the chosen feeds.
+func (a *app) open(ctx context.Context, body func(*pipelines.Project, []pipelines.Feed) error) error {
+	config, feeds, err := a.load()
 	if err != nil {
 		return err
 	}
@@ -97,3 +104,6 @@ func shellWord(word string) string {
 
 // printf writes to standard output. A failure shows when that is flushed.
 func (a *app) printf(format string, args ...any) { _, _ = fmt.Fprintf(a.out, format, args...) }
+
+// step writes a line of progress, or a warning.
+func step(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }

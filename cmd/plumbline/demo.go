@@ -59,8 +59,6 @@ The config, the store and the broker's data are in %[1]s. With plumbline install
 	return nil
 }
 
-func step(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }
-
 func (c *demoCmd) makeDir() error {
 	if c.Dir != "" {
 		if entries, _ := os.ReadDir(c.Dir); len(entries) > 0 { // MkdirAll names any other fault

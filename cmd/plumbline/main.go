@@ -40,6 +40,7 @@ type commands struct {
 	Backfill  backfillCmd  `cmd:"" group:"Run" help:"Recompute days exactly, and publish them."`
 	Reconcile reconcileCmd `cmd:"" group:"Run" help:"Compare the stream with the batch, and store and print the report."`
 	Prune     pruneCmd     `cmd:"" group:"Run" help:"Delete what is older than each feed's retain settings."`
+	Drill     drillCmd     `cmd:"" group:"Run" help:"Rehearse faults on a scratch topic and scratch tables of your broker and store."`
 
 	Report  reportCmd  `cmd:"" group:"Read" help:"Print stored reports."`
 	Windows windowsCmd `cmd:"" group:"Read" help:"List totals by window, hour, day or month."`

@@ -23,8 +23,12 @@ func Send(ctx context.Context, client *kafka.Client, f feed.Feed, partitions int
 		return Answers{}, err
 	}
 	out, writing, now := client.NewWriter(f.Topic), context.WithoutCancel(ctx), feed.Now()
+	var shift feed.Time
+	if o.Paced {
+		shift = now - o.Start
+	}
 	for m, due := range g.All() {
-		if due > now {
+		if due += shift; due > now {
 			if err := out.Flush(writing); err != nil {
 				return Answers{}, err
 			}

@@ -42,6 +42,8 @@ type Options struct {
 	Opaque bool
 	// Backdate gives each message the Kafka timestamp at which it would have arrived, and not the present.
 	Backdate bool
+	// Paced has Send take as long as the event times span, as if Start were now.
+	Paced bool
 	Faults
 }
 
