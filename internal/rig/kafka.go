@@ -3,36 +3,39 @@ package rig
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
-	"time"
 
 	"github.com/plumbline/plumbline/io/kafka"
 )
 
 // Kafka is one Apache Kafka broker. It needs Java and Maven.
 type Kafka struct {
-	dir     string
-	port    int
-	process *exec.Cmd
-	ended   chan struct{}
+	dir        string
+	port       int
+	properties []string
+	process    *Process
 }
 
-// StartKafka starts a broker that keeps its data and its log in dir.
-func StartKafka(ctx context.Context, dir string) (*Kafka, error) {
+// StartKafka starts a broker that keeps its data and its log in dir. Each property is NAME=VALUE.
+func StartKafka(ctx context.Context, dir string, properties ...string) (*Kafka, error) {
 	port, err := FreePorts(2)
 	if err != nil {
 		return nil, err
 	}
-	k := &Kafka{dir: dir, port: port}
+	return StartKafkaAt(ctx, dir, port, properties...)
+}
+
+// StartKafkaAt is StartKafka on a given port. The broker's controller takes the next one.
+func StartKafkaAt(ctx context.Context, dir string, port int, properties ...string) (*Kafka, error) {
+	k := &Kafka{dir: dir, port: port, properties: properties}
 	return k, k.Start(ctx)
 }
 
 // Addr returns the broker's host and port.
-func (k *Kafka) Addr() string { return "127.0.0.1:" + strconv.Itoa(k.port) }
+func (k *Kafka) Addr() string { return Loopback(k.port) }
 
 // Start starts a broker that is not running, and waits until it answers.
 func (k *Kafka) Start(ctx context.Context) error {
@@ -40,33 +43,10 @@ func (k *Kafka) Start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	log, err := os.OpenFile(filepath.Join(k.dir, "kafka.log"), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
-	if err != nil {
-		return err
-	}
-	k.process = exec.Command(filepath.Join(root, "testdata/servers/kafka/run"), k.dir, strconv.Itoa(k.port))
-	k.process.Stdout, k.process.Stderr, k.ended = log, log, make(chan struct{})
-	if err := errors.Join(k.process.Start(), log.Close()); err != nil {
-		return err
-	}
-	go func() {
-		_ = k.process.Wait() // it only ever ends by a signal, or by a fault that its log tells
-		close(k.ended)
-	}()
-	for {
-		select {
-		case <-k.ended:
-			text, _ := os.ReadFile(log.Name())
-			return fmt.Errorf("the broker ended at its start: %s", text[max(0, len(text)-2000):])
-		case <-ctx.Done():
-			k.Kill()
-			return ctx.Err()
-		case <-time.After(300 * time.Millisecond):
-			if k.answers(ctx) {
-				return nil
-			}
-		}
-	}
+	args := append([]string{k.dir, strconv.Itoa(k.port)}, k.properties...)
+	cmd := exec.Command(filepath.Join(root, "testdata/servers/kafka/run"), args...)
+	k.process, err = serve(ctx, cmd, filepath.Join(k.dir, "kafka.log"), k.answers)
+	return err
 }
 
 func (k *Kafka) answers(ctx context.Context) bool {
@@ -80,6 +60,7 @@ func (k *Kafka) answers(ctx context.Context) bool {
 
 // Kill ends the broker as a crash would, and waits until it is gone.
 func (k *Kafka) Kill() {
-	_ = k.process.Process.Kill() // it may have ended already
-	<-k.ended
+	if k.process != nil {
+		k.process.End(os.Kill)
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"net"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 )
 
@@ -29,6 +30,9 @@ func Build(ctx context.Context, dir string) (string, error) {
 	}
 	return path, nil
 }
+
+// Loopback returns the address of a port of this machine.
+func Loopback(port int) string { return "127.0.0.1:" + strconv.Itoa(port) }
 
 // FreePorts returns the first of n consecutive ports that were free just now.
 func FreePorts(n int) (int, error) {
