@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"time"
 
@@ -21,20 +22,29 @@ func (c *Client) Ensure(ctx context.Context, topic string, partitions int) (int,
 	if !errors.Is(err, ErrNoTopic) {
 		return len(log.Partitions), err
 	}
-	response, err := c.kafka.CreateTopics(ctx, &kafkago.CreateTopicsRequest{
-		Topics: []kafkago.TopicConfig{{Topic: topic, NumPartitions: partitions, ReplicationFactor: -1}},
-	})
-	if err == nil && !errors.Is(response.Errors[topic], kafkago.TopicAlreadyExists) {
-		err = response.Errors[topic]
-	}
-	if err != nil {
-		return 0, c.explain(fmt.Errorf("create topic %s: %w", topic, err))
+	if err := retry(ctx, func() error { return c.create(ctx, topic, partitions) }); err != nil {
+		return 0, err
 	}
 	err = worker.Brief.Retry(ctx, func() (err error) { // until every leader knows of it
 		log, err = c.Log(ctx, topic)
 		return err
 	})
 	return len(log.Partitions), err
+}
+
+func (c *Client) create(ctx context.Context, topic string, partitions int) error {
+	request := kmsg.NewPtrCreateTopicsRequest()
+	request.Topics = []kmsg.CreateTopicsRequestTopic{{Topic: topic, NumPartitions: int32(min(partitions, math.MaxInt32)), ReplicationFactor: -1}}
+	response, _, err := call[*kmsg.CreateTopicsResponse](ctx, c, controller, request, nil)
+	if err != nil {
+		return err
+	}
+	for _, t := range response.Topics {
+		if err := answer(t.ErrorCode, t.ErrorMessage); err != nil && !errors.Is(err, kerr.TopicAlreadyExists) {
+			return c.explain(fmt.Errorf("create topic %s: %w", topic, err))
+		}
+	}
+	return nil
 }
 
 // Delete removes a topic.
@@ -64,7 +74,7 @@ type Settings struct {
 func (c *Client) Settings(ctx context.Context, topic string) (s Settings, err error) {
 	request := kmsg.NewPtrDescribeConfigsRequest()
 	request.Resources = []kmsg.DescribeConfigsRequestResource{{ResourceType: kmsg.ConfigResourceTypeTopic, ResourceName: topic}}
-	err = c.retry(ctx, worker.Brief, func() error {
+	err = retry(ctx, func() error {
 		l, err := c.layout(ctx, topic)
 		if err != nil {
 			return err

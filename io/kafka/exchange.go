@@ -3,12 +3,14 @@ package kafka
 import (
 	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"time"
 
 	"github.com/segmentio/kafka-go/protocol"
 	"github.com/twmb/franz-go/pkg/kbin"
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
@@ -16,6 +18,8 @@ const (
 	clientID = "plumbline"
 	// anyBroker routes a request to one of the configured brokers.
 	anyBroker = -1
+	// controller routes it to the one that makes topics.
+	controller = -2
 	// maxReply refuses a length that no broker's reply has, before it is allocated.
 	maxReply = 256 << 20
 )
@@ -23,7 +27,11 @@ const (
 // newest holds the highest version of each request that this package fills in correctly.
 var newest = map[kmsg.Key]int16{
 	kmsg.Metadata: 12, kmsg.Fetch: 13, kmsg.ListOffsets: 7, kmsg.DescribeConfigs: 4, kmsg.ApiVersions: 0,
+	kmsg.Produce: 9, kmsg.CreateTopics: 7,
 }
+
+// errNotKafka occurs when the first bytes of a reply cannot be its length.
+var errNotKafka = errors.New("what answered is not a Kafka broker")
 
 var formatter = kmsg.NewRequestFormatter(kmsg.FormatterClientID(clientID))
 
@@ -38,7 +46,10 @@ func (e *exchange) ApiKey() protocol.ApiKey { return protocol.ApiKey(e.request.K
 
 func (*exchange) Required(map[protocol.ApiKey]int16) bool { return true }
 
-func (e *exchange) Broker(protocol.Cluster) (protocol.Broker, error) {
+func (e *exchange) Broker(cluster protocol.Cluster) (protocol.Broker, error) {
+	if e.broker == controller {
+		return protocol.Broker{ID: cluster.Controller}, nil
+	}
 	return protocol.Broker{ID: e.broker}, nil
 }
 
@@ -51,7 +62,7 @@ func (e *exchange) RawExchange(conn io.ReadWriter) (protocol.Message, error) {
 		return nil, err
 	}
 	if size > maxReply {
-		return nil, fmt.Errorf("a reply of %d bytes is over the limit of %d", size, maxReply)
+		return nil, fmt.Errorf("%w: its reply starts %q", errNotKafka, binary.BigEndian.AppendUint32(nil, size))
 	}
 	if cap(e.reply) < int(size) {
 		e.reply = make([]byte, size+size/8) // the next may be a little longer
@@ -78,19 +89,35 @@ func call[R kmsg.Response](ctx context.Context, c *Client, broker int32, request
 		c.versions.Delete(broker)            // it may come back as another version
 		return response, nil, c.explain(err) // the connection may still be writing to buf
 	}
-	body := kbin.Reader{Src: e.reply}
-	if body.Int32(); response.IsFlexible() { // the header: a correlation id, then tags
-		kmsg.SkipTags(&body)
-	}
-	if err := response.ReadFrom(body.Src); err != nil {
+	if err := decode(response, e.reply); err != nil {
 		return response, nil, c.explain(err)
 	}
 	return response, e.reply, nil
 }
 
+func decode(response kmsg.Response, reply []byte) error {
+	body := kbin.Reader{Src: reply}
+	if body.Int32(); response.IsFlexible() { // the header: a correlation id, then tags
+		kmsg.SkipTags(&body)
+	}
+	return response.ReadFrom(body.Src)
+}
+
+// answer returns the error that a reply holds, with the broker's own words if it has any.
+func answer(code int16, message *string) error {
+	err := kerr.ErrorForCode(code)
+	if err != nil && message != nil {
+		return fmt.Errorf("%w (%s)", err, *message)
+	}
+	return err
+}
+
+// errStray occurs when a reply is not about what was asked.
+var errStray = errors.New("the broker's reply does not fit the request")
+
 func timeout(request kmsg.Request) time.Duration {
-	if kmsg.Key(request.Key()) == kmsg.Fetch {
-		return fetchTimeout
+	if key := kmsg.Key(request.Key()); key == kmsg.Fetch || key == kmsg.Produce {
+		return dataTimeout
 	}
 	return requestTimeout
 }

@@ -60,7 +60,7 @@ func (c *Client) fetch(ctx context.Context, l *layout, wants []want, limit int32
 	asks := map[int32][]kmsg.FetchRequestTopicPartition{}
 	offsets := map[int32]int64{}
 	for _, w := range wants {
-		if int(w.partition) >= len(l.leaders) {
+		if !l.has(w.partition) {
 			return nil, c.explain(l.fault(w.partition, kerr.UnknownTopicOrPartition))
 		}
 		ask := kmsg.NewFetchRequestTopicPartition()
@@ -106,6 +106,16 @@ func (c *Client) fetchFrom(ctx context.Context, l *layout, leader int32, partiti
 	}
 	if len(response.Topics) == 0 { // a quota was exceeded
 		return nil, nil
+	}
+	left := map[int32]bool{}
+	for _, ask := range partitions {
+		left[ask.Partition] = true
+	}
+	for _, part := range response.Topics[0].Partitions {
+		if !left[part.Partition] {
+			return nil, c.explain(errStray)
+		}
+		delete(left, part.Partition)
 	}
 	return response.Topics[0].Partitions, nil
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"sync"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -14,8 +13,14 @@ import (
 	"github.com/plumbline/plumbline/transforms/topic"
 )
 
-// MaxBatch is the most that one compressed batch may unpack to. A larger one becomes a single dead letter.
-const MaxBatch = 64 << 20
+const (
+	// MaxBatch is the most that one compressed batch may unpack to. A larger one becomes a single dead letter.
+	MaxBatch = 64 << 20
+	// maxRecords does the same for the messages in a batch, which take more memory than bytes if they are empty.
+	maxRecords = 1 << 20
+	// enoughMessages is more than partitionBytes can hold of the shortest frames.
+	enoughMessages = 1 << 17
+)
 
 // boundedDecompressor returns franz-go's decompressor with a limit, which only a client's options can set.
 // The client is never used, so it never connects.
@@ -32,102 +37,106 @@ func boundedDecompressor() (kgo.Decompressor, error) {
 	return decompressor, nil
 }
 
-// parser is the scratch space for one partition's part of a reply.
-type parser struct {
-	kgo.Decompressor
-	records  []kgo.Record
-	unpacked int
-}
-
-var parserPool = sync.Pool{New: func() any { return new(parser) }}
-
-// errEnough leaves the rest of a reply for the next fetch.
-var errEnough = errors.New("enough is unpacked")
-
-// Decompress bounds what a whole reply unpacks to, since it may hold thousands of batches.
-func (p *parser) Decompress(packed []byte, codec kgo.CompressionCodecType) ([]byte, error) {
-	if p.unpacked > 2*partitionBytes {
-		return nil, errEnough
-	}
-	data, err := p.Decompressor.Decompress(packed, codec)
-	p.unpacked += len(data)
-	return data, err
-}
-
-// GetRecords implements kgo.PoolRecords, so that no record is allocated.
-func (p *parser) GetRecords(n int) []kgo.Record {
-	if cap(p.records)-len(p.records) < n {
-		p.records = make([]kgo.Record, 0, max(n, 2*cap(p.records)))
-	}
-	start := len(p.records)
-	p.records = p.records[:start+n]
-	return p.records[start : start+n : start+n]
-}
-
-// PutRecords implements kgo.PoolRecords. They all come back at once, after each call to franz-go.
-func (*parser) PutRecords([]kgo.Record) {}
-
 // parse checks the batches of one partition, and returns their committed messages from an offset on.
 func (c *Client) parse(raw *kmsg.FetchResponseTopicPartition, from int64) (*fetched, error) {
-	p, _ := parserPool.Get().(*parser)
-	defer parserPool.Put(p)
-	p.Decompressor, p.unpacked = c.decompressor, 0
+	if err := kerr.ErrorForCode(raw.ErrorCode); err != nil {
+		return nil, err
+	}
 	out, _ := fetchedPool.Get().(*fetched)
 	*out = fetched{stable: raw.LastStableOffset, Fetch: topic.Fetch{
 		Extent:    topic.Extent{Partition: raw.Partition, Next: from, End: raw.HighWatermark},
 		Watermark: feed.Earliest, Messages: out.Messages[:0],
 	}}
-	err := kerr.ErrorForCode(raw.ErrorCode)
-	for part, rest := *raw, raw.RecordBatches; len(rest) > 0 && err == nil; rest = rest[len(part.RecordBatches):] {
-		// A batch at a time keeps franz-go's large records in the processor's cache. To follow aborted transactions,
-		// it must see them all at once.
-		if part.RecordBatches = rest; len(raw.AbortedTransactions) == 0 {
-			part.RecordBatches = rest[:batchLength(rest)]
+	p := parser{c.decompressor, out, newAborts(raw.AbortedTransactions)}
+	// A reply may hold thousands of packed batches. What is left of it is fetched again.
+	for batch, rest := cutBatch(raw.RecordBatches); batch != nil && !out.full(); batch, rest = cutBatch(rest) {
+		next := out.Next
+		if err := p.add(batch); err != nil && out.Next > from {
+			break // the batches before it count, and the next fetch meets it again
+		} else if err != nil {
+			return nil, fmt.Errorf("offset %d: %w", next, err)
 		}
-		err = p.parse(&part, &out.Fetch)
 	}
-	if out.bytes = max(p.unpacked, len(raw.RecordBatches)); errors.Is(err, errEnough) {
-		err = nil
-	}
-	return out, err
+	return out, nil
 }
 
-func (p *parser) parse(raw *kmsg.FetchResponseTopicPartition, out *topic.Fetch) error {
-	p.records = p.records[:0]
-	options := kgo.ProcessFetchPartitionOpts{Offset: out.Next, IsolationLevel: kgo.ReadCommitted(), Pools: []kgo.Pool{p}}
-	parsed, next := kgo.ProcessFetchPartition(options, raw, p, nil)
-	for _, r := range parsed.Records {
-		out.Messages = append(out.Messages, topic.Message{Offset: r.Offset, Timestamp: feed.At(r.Timestamp), Value: r.Value})
+func (f *fetched) full() bool { return f.bytes > 2*partitionBytes || len(f.Messages) > enoughMessages }
+
+// parser adds batches to one partition's part of a haul.
+type parser struct {
+	decompressor kgo.Decompressor
+	out          *fetched
+	aborts       aborts
+}
+
+// Decompress counts what is unpacked, and what was before it was given up.
+func (p *parser) Decompress(packed []byte, codec kgo.CompressionCodecType) ([]byte, error) {
+	data, err := p.decompressor.Decompress(packed, codec)
+	if err != nil {
+		p.out.bytes += MaxBatch
+	} else if codec != kgo.CodecNone {
+		p.out.bytes += len(data)
 	}
-	out.Next = next
-	bomb, ok := errors.AsType[*kgo.ErrDecompressTooLarge](parsed.Err)
-	if !ok {
-		return parsed.Err
+	return data, err
+}
+
+// add fails only at damage, which another fetch or another leader may not have. A batch that is as its sender wrote
+// it, and cannot be read, becomes a dead letter.
+func (p *parser) add(raw []byte) error {
+	if binary.BigEndian.Uint64(raw) > maxOffset { // no CRC covers it
+		return errDamaged
 	}
-	out.Messages = append(out.Messages, topic.Message{
-		Offset: max(next, bomb.Offset), Timestamp: timestampOf(raw.RecordBatches, bomb.Offset),
-		Refused: fmt.Sprintf("the batch of offsets %d to %d unpacks to over %d bytes; it is still in the topic", bomb.Offset, bomb.NextOffset-1, MaxBatch),
+	if p.out.bytes += len(raw); raw[magicAt] < batchMagic {
+		return p.addLegacy(raw)
+	}
+	var b kmsg.RecordBatch
+	if err := readBatch(&b, raw); err != nil {
+		return err
+	}
+	last := b.FirstOffset + int64(b.LastOffsetDelta)
+	if !p.aborts.hides(&b) && last >= p.out.Next {
+		if err := p.unpack(&b); err != nil {
+			p.refuse(max(p.out.Next, b.FirstOffset), last, feed.Time(b.MaxTimestamp), err)
+		}
+	}
+	p.out.Next = max(p.out.Next, last+1) // compaction may have taken its last records
+	return nil
+}
+
+func (p *parser) unpack(b *kmsg.RecordBatch) error {
+	if b.NumRecords > maxRecords {
+		return fmt.Errorf("it has over %d messages", maxRecords)
+	}
+	records, err := p.Decompress(b.Records, kgo.CompressionCodecType(b.Attributes&codecBits))
+	if err == nil {
+		p.out.Messages, err = appendRecords(p.out.Messages, b, records, p.out.Next)
+	}
+	return err
+}
+
+func (p *parser) refuse(first, last int64, timestamp feed.Time, why error) {
+	if errors.Is(why, kgo.ErrMaxDecompress) {
+		why = fmt.Errorf("it unpacks to over %d bytes", MaxBatch)
+	}
+	p.out.Messages = append(p.out.Messages, topic.Message{
+		Offset: first, Timestamp: timestamp,
+		Refused: fmt.Sprintf("the batch of offsets %d to %d cannot be read, and is still in the topic: %v", first, last, why),
 	})
-	out.Next = bomb.NextOffset
-	return errEnough
 }
 
-// batchLength returns the length of the first batch, or of all that is left if that is cut short.
-func batchLength(batches []byte) int {
-	const lengthAt, lengthEnd = 8, 12 // after the first offset; it counts the bytes that follow it
-	if len(batches) < lengthEnd {
-		return len(batches)
+// addLegacy leaves the formats from before Kafka 0.11 to franz-go. They have no transactions.
+func (p *parser) addLegacy(raw []byte) error {
+	parsed, next := kgo.ProcessFetchPartition(kgo.ProcessFetchPartitionOpts{Offset: p.out.Next},
+		&kmsg.FetchResponseTopicPartition{RecordBatches: raw}, p, nil)
+	if bomb, ok := errors.AsType[*kgo.ErrDecompressTooLarge](parsed.Err); ok && bomb.NextOffset > p.out.Next {
+		p.refuse(p.out.Next, bomb.NextOffset-1, -1, kgo.ErrMaxDecompress)
+		next = bomb.NextOffset
+	} else if parsed.Err != nil {
+		return fmt.Errorf("%w: %w", errDamaged, parsed.Err)
 	}
-	return int(min(int64(len(batches)), lengthEnd+int64(binary.BigEndian.Uint32(batches[lengthAt:]))))
-}
-
-// timestampOf returns the timestamp of the batch that starts at an offset, or -1.
-func timestampOf(batches []byte, offset int64) feed.Time {
-	var batch kmsg.RecordBatch
-	for ; batch.ReadFrom(batches) == nil; batches = batches[batchLength(batches):] {
-		if batch.FirstOffset == offset {
-			return feed.Time(batch.MaxTimestamp)
-		}
+	for _, r := range parsed.Records {
+		p.out.Messages = append(p.out.Messages, topic.Message{Offset: r.Offset, Timestamp: feed.At(r.Timestamp), Value: r.Value})
 	}
-	return -1
+	p.out.Next = next
+	return nil
 }

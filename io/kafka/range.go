@@ -35,12 +35,13 @@ func (t Topic) fetch(ctx context.Context, wants []want, limit int32) (h *haul, e
 	if err != nil {
 		return nil, err
 	}
+	var refusal refusal
 	err = t.Patience.Retry(ctx, func() error {
 		l, err := client.layoutOf(ctx, t.Name, t.ID)
 		if err == nil {
 			h, err = client.fetch(ctx, l, wants, limit)
 		}
-		if isGone(err) {
+		if isGone(err) || refusal.stands(err) {
 			return worker.Permanent(err)
 		}
 		if err == nil && !h.moved(wants) {

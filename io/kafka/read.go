@@ -23,8 +23,6 @@ const (
 	commitsAhead = 1
 	// storeWait is the first pause for a commit to be stored.
 	storeWait = 5 * time.Millisecond
-	// missingTopicWait is how long a topic may be unknown, as it is while a broker starts, before it counts as deleted.
-	missingTopicWait = 20 * time.Second
 )
 
 func init() { register.Emitter2[beam.EventTime, *topic.Poll]() }
@@ -65,6 +63,7 @@ type readFn[P Pacer] struct {
 
 	reader
 	store, broker worker.Outage
+	refusal       refusal
 	waits         int
 }
 
@@ -135,7 +134,7 @@ func (fn *readFn[P]) ProcessElement(ctx context.Context, estimator *sdf.ManualWa
 	if c, _ = rt.GetRestriction().(cursor); isGone(err) {
 		err = fn.diagnose(ctx, c, err)
 	}
-	if _, lost := errors.AsType[*lambda.Loss](err); lost || errors.Is(err, ErrNoTopic) && fn.broker.Length() > missingTopicWait {
+	if _, lost := errors.AsType[*lambda.Loss](err); lost || fn.refusal.stands(err) {
 		return sdf.StopProcessing(), worker.Fail(err)
 	}
 	if fn.broker.Note(err); err == nil && (more || fn.reached(c)) {

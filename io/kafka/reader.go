@@ -3,6 +3,7 @@ package kafka
 import (
 	"context"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/plumbline/plumbline/lambda"
@@ -54,6 +55,7 @@ type step struct {
 // readCommit hands on the polls of one commit, until hand refuses one. It reports whether a backlog is left.
 func (r *reader) readCommit(ctx context.Context, c cursor, stored *watermark.Progress, hand func(cursor, *topic.Poll) bool) (more bool, err error) {
 	var last *step
+	from := c.Next
 	for s, failed := range ahead(r.steps(ctx, c, stored)) {
 		if err = failed; err != nil {
 			break
@@ -71,6 +73,7 @@ func (r *reader) readCommit(ctx context.Context, c cursor, stored *watermark.Pro
 		for i := range c.Next {
 			more = more || c.hasBacklog(i)
 		}
+		more = more && !slices.Equal(from, c.Next) // a broker that sends nothing is not asked again at once
 	}
 	hand(c, commit)
 	return more, err

@@ -42,15 +42,20 @@ func (c *Client) layout(ctx context.Context, topic string) (*layout, error) {
 	if err := kerr.ErrorForCode(t.ErrorCode); err != nil {
 		return nil, c.explain(fmt.Errorf("topic %s: %w", topic, err))
 	}
+	if len(t.Partitions) == 0 {
+		return nil, c.explain(errStray)
+	}
 	l := &layout{name: topic, id: t.TopicID, leaders: make([]int32, len(t.Partitions)), replicas: len(response.Brokers)}
 	for _, p := range t.Partitions {
-		if p.Leader < 0 || p.Partition < 0 || int(p.Partition) >= len(l.leaders) {
+		if p.Leader < 0 || !l.has(p.Partition) {
 			return nil, c.explain(l.fault(p.Partition, kerr.LeaderNotAvailable))
 		}
 		l.leaders[p.Partition], l.replicas = p.Leader, min(l.replicas, len(p.Replicas))
 	}
 	return l, nil
 }
+
+func (l *layout) has(partition int32) bool { return partition >= 0 && int(partition) < len(l.leaders) }
 
 func (l *layout) fault(partition int32, err error) error {
 	return fmt.Errorf("topic %s, partition %d: %w", l.name, partition, err)
@@ -82,13 +87,17 @@ func (c *Client) list(ctx context.Context, l *layout, timestamp int64, isolation
 		if err != nil {
 			return nil, err
 		}
-		for _, t := range response.Topics {
-			for _, p := range t.Partitions {
-				if err := kerr.ErrorForCode(p.ErrorCode); err != nil {
-					return nil, c.explain(l.fault(p.Partition, err))
-				}
-				marks[p.Partition] = lambda.Mark{Offset: p.Offset, Timestamp: feed.Time(p.Timestamp)}
+		if len(response.Topics) != 1 || len(response.Topics[0].Partitions) != len(partitions) {
+			return nil, c.explain(errStray)
+		}
+		for _, p := range response.Topics[0].Partitions {
+			if err := kerr.ErrorForCode(p.ErrorCode); err != nil {
+				return nil, c.explain(l.fault(p.Partition, err))
 			}
+			if !l.has(p.Partition) {
+				return nil, c.explain(errStray)
+			}
+			marks[p.Partition] = lambda.Mark{Offset: p.Offset, Timestamp: feed.Time(p.Timestamp)}
 		}
 	}
 	return marks, nil
@@ -117,7 +126,7 @@ func (c *Client) bounds(ctx context.Context, l *layout) ([]lambda.Bounds, error)
 // Log returns a topic as it is now.
 func (c *Client) Log(ctx context.Context, topic string) (lambda.Log, error) {
 	var log lambda.Log
-	err := c.retry(ctx, worker.Brief, func() error {
+	err := retry(ctx, func() error {
 		l, err := c.layout(ctx, topic)
 		if err == nil {
 			log.ID = l.ID()
@@ -130,7 +139,7 @@ func (c *Client) Log(ctx context.Context, topic string) (lambda.Log, error) {
 }
 
 func (c *Client) seek(ctx context.Context, topic string, bounds []lambda.Bounds, t feed.Time) (marks []lambda.Mark, err error) {
-	err = c.retry(ctx, worker.Brief, func() error {
+	err = retry(ctx, func() error {
 		l, err := c.layout(ctx, topic)
 		if err == nil {
 			marks, err = c.list(ctx, l, int64(max(t, 0)), readCommitted)
@@ -161,8 +170,11 @@ func (c *Client) Settle(ctx context.Context, topic string) (lambda.Log, error) {
 	errOpen := errors.New("a transaction is open")
 	err = worker.Brief.Retry(ctx, func() error {
 		now, err := c.Log(ctx, topic)
-		if err != nil || now.ID != log.ID {
-			return worker.Permanent(errors.Join(err, fmt.Errorf("topic %s changed while it was being looked at", topic)))
+		if err != nil {
+			return worker.Permanent(err)
+		}
+		if now.ID != log.ID || len(now.Partitions) < len(log.Partitions) {
+			return worker.Permanent(fmt.Errorf("topic %s: %w", topic, errReplaced))
 		}
 		for i, b := range log.Partitions {
 			if log.Partitions[i].Stable = min(b.End, now.Partitions[i].Stable); log.Partitions[i].Stable < b.End {

@@ -4,21 +4,25 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"time"
 
 	kafkago "github.com/segmentio/kafka-go"
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/plumbline/plumbline/transforms/feed"
-	"github.com/plumbline/plumbline/transforms/worker"
 )
 
 const (
-	// batchBytes stays under the 1 MiB that a broker takes by default, with room for the batch's own overhead.
-	batchBytes   = 512 << 10
-	writerBytes  = 8 << 20
-	writeRetries = 12 // with the backoff, well past metadataTTL
+	// batchBytes stays under the 1 MiB that a broker takes by default. A larger message is a batch of its own.
+	batchBytes = 512 << 10
+	// recordBytes is at least what a message takes in a batch, besides its key and value.
+	recordBytes = 32
+	writerBytes = 8 << 20
+	// writesAtOnce bounds the connections that one Write has open.
+	writesAtOnce = 8
+	allReplicas  = -1
 )
 
 // Message is a message to write.
@@ -36,29 +40,69 @@ func PartitionOf(key []byte, partitions int) int {
 
 var byKey = kgo.StickyKeyPartitioner(nil).ForTopic("")
 
-// Write returns once every in-sync replica has the messages. It keeps their order within a partition. A retry can
-// write a message twice, which the ledger takes for the duplicate that it is.
+// Write returns once every in-sync replica has the messages. It keeps their order within a partition, and writes
+// nothing there after a batch that failed. A retry can write a message twice, which the ledger takes for the duplicate
+// that it is.
 func (c *Client) Write(ctx context.Context, topic string, messages []Message) error {
-	w := &kafkago.Writer{
-		Addr: c.kafka.Addr, Transport: c.transport, Topic: topic, RequiredAcks: kafkago.RequireAll,
-		Balancer:  kafkago.BalancerFunc(func(m kafkago.Message, _ ...int) int { return m.Partition }),
-		BatchSize: 4096, BatchBytes: batchBytes, BatchTimeout: 5 * time.Millisecond, MaxAttempts: writeRetries,
+	queues, now := map[int32][]Message{}, feed.Now()
+	for _, m := range messages {
+		queues[int32(m.Partition)] = append(queues[int32(m.Partition)], m)
 	}
-	out, now := make([]kafkago.Message, len(messages)), time.Now()
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(writesAtOnce)
+	for partition, queue := range queues {
+		group.Go(func() (err error) {
+			var l *layout
+			for n := 0; len(queue) > 0 && err == nil; queue = queue[n:] {
+				n = fitting(queue)
+				batch := pack(queue[:n], now)
+				err = retry(ctx, func() (err error) {
+					l, err = c.produce(ctx, l, topic, partition, batch)
+					return err
+				})
+			}
+			return err
+		})
+	}
+	return group.Wait()
+}
+
+// fitting returns how many of the first messages make a batch.
+func fitting(messages []Message) int {
+	size := 0
 	for i, m := range messages {
-		if out[i] = (kafkago.Message{Partition: m.Partition, Key: m.Key, Value: m.Value, Time: now}); m.Timestamp != 0 {
-			out[i].Time = m.Timestamp.UTC()
+		if size += len(m.Key) + len(m.Value) + recordBytes; size > batchBytes && i > 0 {
+			return i
 		}
-		w.BatchBytes = max(w.BatchBytes, int64(len(m.Key)+len(m.Value))+1024)
 	}
-	err := w.WriteMessages(ctx, out...)
-	if each, ok := errors.AsType[kafkago.WriteErrors](err); ok {
-		err = each[slices.IndexFunc(each, func(err error) bool { return err != nil })]
+	return len(messages)
+}
+
+// produce writes one batch. It looks the layout up if it is given none, and returns one that has served.
+func (c *Client) produce(ctx context.Context, l *layout, topic string, partition int32, batch []byte) (_ *layout, err error) {
+	if l == nil {
+		if l, err = c.layout(ctx, topic); err != nil {
+			return nil, err
+		}
 	}
-	if err = errors.Join(err, w.Close()); err != nil {
-		return c.explain(fmt.Errorf("write to topic %s: %w", topic, err))
+	if !l.has(partition) {
+		return nil, c.explain(l.fault(partition, kerr.UnknownTopicOrPartition))
 	}
-	return nil
+	request := kmsg.NewPtrProduceRequest()
+	request.Acks = allReplicas
+	request.Topics = []kmsg.ProduceRequestTopic{{Topic: topic, Partitions: []kmsg.ProduceRequestTopicPartition{{Partition: partition, Records: batch}}}}
+	response, _, err := call[*kmsg.ProduceResponse](ctx, c, l.leaders[partition], request, nil)
+	if err != nil {
+		return nil, err
+	}
+	if len(response.Topics) != 1 || len(response.Topics[0].Partitions) != 1 {
+		return nil, c.explain(errStray)
+	}
+	p := response.Topics[0].Partitions[0]
+	if err := answer(p.ErrorCode, p.ErrorMessage); err != nil {
+		return nil, c.explain(fmt.Errorf("write to %w", l.fault(partition, err)))
+	}
+	return l, nil
 }
 
 // Writer gathers messages for Write.
@@ -74,7 +118,7 @@ func (c *Client) NewWriter(topic string) *Writer { return &Writer{client: c, top
 
 // Add keeps a message, and writes once it has enough.
 func (w *Writer) Add(ctx context.Context, m Message) error {
-	if w.held, w.bytes = append(w.held, m), w.bytes+len(m.Value); w.bytes < writerBytes {
+	if w.held, w.bytes = append(w.held, m), w.bytes+len(m.Key)+len(m.Value)+recordBytes; w.bytes < writerBytes {
 		return nil
 	}
 	return w.Flush(ctx)
@@ -93,7 +137,7 @@ func (c *Client) NoteOffsets(ctx context.Context, group, topic string, next []in
 	for i, offset := range next {
 		commits[i] = kafkago.OffsetCommit{Partition: i, Offset: offset}
 	}
-	return c.retry(ctx, worker.Brief, func() error {
+	return retry(ctx, func() error {
 		response, err := c.kafka.OffsetCommit(ctx, &kafkago.OffsetCommitRequest{
 			GroupID: group, GenerationID: -1, Topics: map[string][]kafkago.OffsetCommit{topic: commits},
 		})
@@ -102,9 +146,6 @@ func (c *Client) NoteOffsets(ctx context.Context, group, topic string, next []in
 		}
 		for _, p := range response.Topics[topic] {
 			err = errors.Join(err, p.Error)
-		}
-		if errors.Is(err, kafkago.GroupAuthorizationFailed) {
-			return worker.Permanent(err)
 		}
 		return err
 	})

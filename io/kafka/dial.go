@@ -1,0 +1,88 @@
+package kafka
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"net"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// seeds is the address that stands for any of the configured brokers. kafka-go would settle on the first that accepts
+// a connection, though it may never answer.
+type seeds struct{}
+
+func (seeds) Network() string { return "seeds" }
+func (seeds) String() string  { return "seeds:0" }
+
+// dialer opens the transport's connections.
+type dialer struct {
+	brokers []string
+	secure  *tls.Config
+}
+
+func (d dialer) dial(ctx context.Context, network, address string) (conn net.Conn, err error) {
+	if network == (seeds{}).Network() {
+		if address, err = d.firstToAnswer(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if conn, err = d.connect(ctx, address); err != nil {
+		return nil, err
+	}
+	return impatient{conn}, nil
+}
+
+func (d dialer) connect(ctx context.Context, address string) (net.Conn, error) {
+	if d.secure != nil {
+		return (&tls.Dialer{Config: d.secure}).DialContext(ctx, "tcp", address)
+	}
+	return new(net.Dialer).DialContext(ctx, "tcp", address)
+}
+
+// firstToAnswer asks all the configured brokers at once. If none answers, a refusal says more than any other failure.
+func (d dialer) firstToAnswer(ctx context.Context) (string, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	type answer struct {
+		broker string
+		err    error
+	}
+	answers := make(chan answer, len(d.brokers))
+	for _, broker := range d.brokers {
+		go func() { answers <- answer{broker, d.probe(ctx, broker)} }()
+	}
+	err := errors.New("no broker is configured")
+	for i := range d.brokers {
+		if a := <-answers; a.err == nil {
+			return a.broker, nil
+		} else if i == 0 || refused(a.err) {
+			err = a.err
+		}
+	}
+	return "", err
+}
+
+// probe uses a connection of its own, since a broker takes only one request before a login.
+func (d dialer) probe(ctx context.Context, broker string) error {
+	conn, err := d.connect(ctx, broker)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })()
+	_, err = (&exchange{request: kmsg.NewPtrApiVersionsRequest()}).RawExchange(conn)
+	return err
+}
+
+// impatient is a connection that always has a deadline. kafka-go lifts its own before it logs in.
+type impatient struct{ net.Conn }
+
+func (c impatient) SetDeadline(t time.Time) error {
+	if t.IsZero() {
+		t = time.Now().Add(dialTimeout)
+	}
+	return c.Conn.SetDeadline(t)
+}
