@@ -5,13 +5,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
-	"github.com/goccy/go-yaml"
-	"github.com/goccy/go-yaml/ast"
+	"go.yaml.in/yaml/v4"
 )
 
 // maxConfig is far above any real config.
@@ -29,19 +30,51 @@ func decodeYAML(text []byte, into *file) error {
 	if len(text) > maxConfig {
 		return fmt.Errorf("a config takes at most %d bytes", maxConfig)
 	}
-	err := yaml.UnmarshalWithOptions(bytes.TrimPrefix(text, []byte("\uFEFF")), into, yaml.Strict())
-	if unknown, ok := errors.AsType[*yaml.UnknownFieldError](err); ok {
-		key := unknown.Token.Value
-		return &lineError{unknown.Token.Position.Line, fmt.Errorf("unknown key %q; the nearest is %s", key, nearestKey(key))}
+	loader, err := yaml.NewLoader(bytes.NewReader(text), yaml.WithKnownFields())
+	if err != nil {
+		return err
 	}
-	if mismatch, ok := errors.AsType[*yaml.TypeError](err); ok {
-		return &lineError{mismatch.Token.Position.Line, fmt.Errorf("%q is not the kind of value that belongs here", mismatch.Token.Value)}
+	if err = loader.Load(into); err == nil && loader.Load(new(file)) != io.EOF { //nolint:errorlint // it is never wrapped
+		return errors.New("a config is one YAML document, and there is more after `---`")
 	}
-	if e, ok := errors.AsType[yaml.Error](err); ok && e.GetToken() != nil {
-		return &lineError{e.GetToken().Position.Line, errors.New(e.GetMessage())}
+	if all, ok := errors.AsType[*yaml.LoadErrors](err); ok {
+		err = all.Errors[0]
+	}
+	if ours, ok := errors.AsType[*lineError](err); ok {
+		return ours
+	} else if e, ok := errors.AsType[*yaml.LoadError](err); ok && e.Mark.Line > 0 {
+		return &lineError{e.Mark.Line, errors.New(reword(e.Message))}
+	} else if ok {
+		return fmt.Errorf("it is not YAML in UTF-8 or UTF-16: %s", e.Message)
+	} else if errors.Is(err, io.EOF) { // an empty file
+		return nil
 	}
 	return err
 }
+
+// The library's messages that speak of Go's types.
+var (
+	unknownKey = regexp.MustCompile(`(?s)^field (.*) not found in type `)
+	wrongKind  = regexp.MustCompile(`(?s)^cannot construct .* into (\[\]|string|secret\.Ref|)`)
+)
+
+func reword(message string) string {
+	if m := unknownKey.FindStringSubmatch(message); m != nil {
+		return fmt.Sprintf("unknown key %q; the nearest is %s", m[1], nearestKey(m[1]))
+	}
+	switch m := wrongKind.FindStringSubmatch(message); {
+	case m == nil:
+		return message
+	case m[1] == "[]":
+		return "a list belongs here, as in [a, b]"
+	case m[1] == "":
+		return "keys and values belong here, as in {key: value}"
+	default:
+		return errNotScalar.Error()
+	}
+}
+
+var errNotScalar = errors.New("a single value belongs here, not a list or a map")
 
 // nearestKey returns the path of the known key that is spelled most like the given one.
 func nearestKey(key string) string {
@@ -74,16 +107,12 @@ type scalar struct {
 	line int
 }
 
-// UnmarshalYAML implements yaml.NodeUnmarshaler.
-func (s *scalar) UnmarshalYAML(node ast.Node) error {
-	if anchor, ok := node.(*ast.AnchorNode); ok {
-		node = anchor.Value
+// UnmarshalYAML implements yaml.Unmarshaler.
+func (s *scalar) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind != yaml.ScalarNode {
+		return &lineError{node.Line, errNotScalar}
 	}
-	token := node.GetToken()
-	if _, ok := node.(ast.ScalarNode); !ok {
-		return &lineError{token.Position.Line, errors.New("a single value belongs here, not a list or a map")}
-	}
-	*s = scalar{token.Value, token.Position.Line}
+	*s = scalar{node.Value, node.Line}
 	return nil
 }
 

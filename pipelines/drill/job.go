@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/goccy/go-yaml"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/plumbline/plumbline/io/kafka"
 	"github.com/plumbline/plumbline/io/secret"
@@ -19,7 +19,7 @@ import (
 const storeEnv = "PLUMBLINE_DRILL_STORE"
 
 // configText has the default windows. The load is dated yesterday, so a pause must not set it on the wall clock.
-const configText = `kafka: %s
+const configText = `%s
 store: env:` + storeEnv + `
 feeds:
   %s: {idle_after: 1d, group_by: [region], measures: {revenue: {sum: amount}}}
@@ -35,7 +35,7 @@ type job struct {
 }
 
 func newJob(binary string, cluster kafka.Config, store secret.Ref, feed string) (job, error) {
-	clusterText, err := yaml.MarshalWithOptions(cluster, yaml.JSON())
+	clusterText, err := yaml.Marshal(map[string]kafka.Config{"kafka": cluster})
 	if err != nil {
 		return job{}, err
 	}
