@@ -11,6 +11,7 @@ import (
 	"github.com/plumbline/plumbline/io/store"
 	"github.com/plumbline/plumbline/lambda"
 	"github.com/plumbline/plumbline/transforms/block"
+	"github.com/plumbline/plumbline/transforms/decimal"
 	"github.com/plumbline/plumbline/transforms/feed"
 	"github.com/plumbline/plumbline/transforms/totals"
 )
@@ -72,7 +73,7 @@ func (p page) printAmounts() {
 	line := func(title, records string, value func(feed.Measure) string) {
 		_, _ = fmt.Fprintf(table, "%-13s\t%s\t", title, records)
 		for _, m := range measuresOf(p.Report) {
-			_, _ = fmt.Fprintf(table, "%s\t", printable(value(m)))
+			_, _ = fmt.Fprintf(table, "%s\t", padded(value(m), p.places(m)))
 		}
 		_, _ = fmt.Fprintln(table)
 	}
@@ -80,7 +81,11 @@ func (p page) printAmounts() {
 		line(title, count(t.Count), func(m feed.Measure) string { return amount(t.Measure(m.Name, m.Op).Result()) })
 	}
 	p.printf("\n")
-	line("", "records", func(m feed.Measure) string { return m.Name })
+	_, _ = fmt.Fprintf(table, "%13s\trecords\t", "")
+	for _, m := range measuresOf(p.Report) {
+		_, _ = fmt.Fprintf(table, "%s\t", printable(m.Name))
+	}
+	_, _ = fmt.Fprintln(table)
 	layer("stream", &p.Stream)
 	for _, cause := range lambda.Causes {
 		if worth := p.Causes[cause]; worth != nil {
@@ -95,6 +100,29 @@ func (p page) printAmounts() {
 	}
 	layer("batch", &p.Batch)
 	_ = table.Flush()
+}
+
+// places returns the most decimal places that a measure has on the page, so that its points line up.
+func (p page) places(m feed.Measure) int {
+	values := []decimal.Decimal{p.Stream.Measure(m.Name, m.Op).Result(), p.Batch.Measure(m.Name, m.Op).Result()}
+	for _, worth := range p.Causes {
+		values = append(values, worth.In(m))
+	}
+	most := 0
+	for _, value := range values {
+		_, fraction, _ := strings.Cut(amount(value), ".")
+		most = max(most, len(fraction))
+	}
+	return most
+}
+
+// padded adds zeros to an amount until it has that many decimal places.
+func padded(amount string, places int) string {
+	whole, fraction, _ := strings.Cut(amount, ".")
+	if amount == absent || places <= len(fraction) {
+		return amount
+	}
+	return whole + "." + fraction + strings.Repeat("0", places-len(fraction))
 }
 
 func tally[K ~string](counts map[K]int64) []string {

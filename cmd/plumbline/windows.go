@@ -14,7 +14,7 @@ import (
 type windowsCmd struct {
 	filter
 	Layer lambda.Layer `enum:"serving,stream,batch" default:"serving" help:"Whose totals: ${enum}. Serving is the batch where a day is published, else the stream."`
-	By    lambda.Grain `enum:",hour,day,month" default:"" placeholder:"SPAN" help:"Roll windows up by hour, day or month."`
+	By    lambda.Grain `enum:"window,hour,day,month" default:"window" placeholder:"SPAN" help:"Roll windows up by hour, day or month."`
 }
 
 type windowRow struct {
@@ -46,6 +46,9 @@ func (r windowRow) cells() []cell {
 }
 
 func (c *windowsCmd) Run(ctx context.Context, a *app) error {
+	if c.By == "window" {
+		c.By = ""
+	}
 	return list(a, c.Limit, "no windows", func(l *listing[windowRow]) error {
 		return a.read(ctx, func(v view) error {
 			span, err := c.served(v)
