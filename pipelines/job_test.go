@@ -64,3 +64,10 @@ func (s *scene) awaitFrames(n int64) block.Counts {
 	s.await("a commit", func() bool { return s.state().Counts.Frames() >= n })
 	return s.state().Counts
 }
+
+// awaitCommits returns once the running attempt has made n more commits.
+func (s *scene) awaitCommits(n int64) {
+	s.t.Helper()
+	until := s.state().Progress.Commit + n
+	s.await("commits", func() bool { return s.state().Progress.Commit >= until })
+}

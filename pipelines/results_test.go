@@ -92,3 +92,36 @@ func (s *scene) finalRows() (n int) {
 	require.NoError(s.t, db.Close())
 	return n
 }
+
+// reasons lists why the stream set each frame aside, as "late 1/7" with its source and seq.
+func (s *scene) reasons() (all []string) {
+	for _, a := range s.asides() {
+		all = append(all, fmt.Sprintf("%s %s/%d", a.Reason, a.Source, a.Seq))
+	}
+	return all
+}
+
+// gaps lists each gap as "1/3-5".
+func (s *scene) gaps(in feed.Window) (all []string) {
+	s.view(func(tx *store.Tx) error {
+		gaps, err := lambda.Gaps(tx, in)
+		for _, g := range gaps {
+			all = append(all, fmt.Sprintf("%s/%d-%d", g.Source, g.From, g.To))
+		}
+		return err
+	})
+	return all
+}
+
+// assertRows asserts every window of a layer.
+func (s *scene) assertRows(layer lambda.Layer, want ...string) {
+	s.t.Helper()
+	assert.Equal(s.t, want, s.rows(layer, ""), layer)
+}
+
+// worth returns what a cause amounts to in the feed's first measure.
+func (s *scene) worth(r *lambda.Report, cause lambda.Cause) string {
+	s.t.Helper()
+	require.Contains(s.t, r.Causes, cause)
+	return r.Causes[cause].In(s.feed.Measures[0]).String()
+}

@@ -1,17 +1,17 @@
 package pipelines_test
 
 import (
-	"context"
 	"flag"
 	"fmt"
+	"io"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"github.com/twmb/franz-go/pkg/kadm"
-	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/plumbline/plumbline/internal/oracle"
 	"github.com/plumbline/plumbline/internal/rig"
@@ -20,11 +20,17 @@ import (
 	"github.com/plumbline/plumbline/lambda"
 	"github.com/plumbline/plumbline/pipelines"
 	"github.com/plumbline/plumbline/transforms/feed"
+	"github.com/plumbline/plumbline/transforms/worker"
 )
 
 func TestMain(m *testing.M) {
 	// These tests mostly wait, so more of them run at once than there are cores.
-	_ = flag.Set("test.parallel", "6")
+	_ = flag.Set("test.parallel", "8")
+	// Prism spins while it waits for a bundle, and on few threads the spinning keeps that bundle from running.
+	runtime.GOMAXPROCS(max(16, runtime.NumCPU()))
+	// No result may depend on TZ, so the tests run in a zone that no feed has.
+	time.Local = time.FixedZone("Marquesas", -19*1800)
+	worker.Log.SetOutput(io.Discard)
 	os.Exit(m.Run())
 }
 
@@ -77,45 +83,6 @@ func (s *scene) configure(settings string) {
 	config, err := pipelines.Parse(fmt.Appendf(nil, "feeds: {%s: {%s}}", s.feed.Name, settings), "")
 	require.NoError(s.t, err)
 	s.feed = config.Feeds[0]
-}
-
-// client returns a new client, which knows the topic as it is now.
-func (s *scene) client(options ...kgo.Opt) *kgo.Client {
-	client, err := kgo.NewClient(append(options, kgo.SeedBrokers(s.Config.Kafka.Brokers...), kgo.DefaultProduceTopic(s.feed.Topic),
-		kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.MetadataMinAge(50*time.Millisecond), kgo.UnknownTopicRetries(-1))...)
-	require.NoError(s.t, err)
-	return client
-}
-
-func (s *scene) admin(do func(context.Context, *kadm.Client) error) {
-	s.t.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), patience) // it is used in a cleanup too
-	defer cancel()
-	admin := kadm.NewClient(s.client())
-	defer admin.Close()
-	require.NoError(s.t, do(ctx, admin))
-}
-
-func (s *scene) createTopic(partitions int32) {
-	s.admin(func(ctx context.Context, admin *kadm.Client) error {
-		_, err := admin.CreateTopic(ctx, partitions, 1, map[string]*string{"retention.ms": new("-1")}, s.feed.Topic)
-		return err
-	})
-	s.awaitPartitions(int(partitions))
-}
-
-func (s *scene) awaitPartitions(n int) {
-	s.await("the topic's partitions", func() bool {
-		log, err := s.Kafka.Log(s.t.Context(), s.feed.Topic)
-		return err == nil && len(log.Partitions) == n
-	})
-}
-
-func (s *scene) deleteTopic() {
-	s.admin(func(ctx context.Context, admin *kadm.Client) error {
-		_, err := admin.DeleteTopic(ctx, s.feed.Topic)
-		return err
-	})
 }
 
 func (s *scene) await(what string, done func() bool) {
@@ -174,4 +141,22 @@ func (s *scene) settle(dates ...string) *lambda.Report {
 func (s *scene) view(read func(*store.Tx) error) {
 	s.t.Helper()
 	require.NoError(s.t, s.Store.View(s.t.Context(), s.feed.Name, read))
+}
+
+// exec changes at least one row of the store, behind the product's back.
+func (s *scene) exec(statement string, args ...any) {
+	s.t.Helper()
+	result, err := rig.SQL(s.t, s.Config.Store).Exec(statement, args...)
+	require.NoError(s.t, err)
+	changed, err := result.RowsAffected()
+	require.NoError(s.t, err)
+	require.Positive(s.t, changed, statement)
+}
+
+// assertOutcome backfills one day, and returns its note.
+func (s *scene) assertOutcome(want pipelines.Outcome, o pipelines.BackfillOptions, date string) string {
+	s.t.Helper()
+	result := s.backfill(o, date)[0]
+	assert.Equal(s.t, want, result.Outcome, "%s: %s", date, result.Note)
+	return result.Note
 }
