@@ -10,13 +10,16 @@ import (
 const damageLimit = 512 << 10
 
 // All walks the frames of a stream of any length. It yields the same Scanner each time, valid until the next.
-func All(r io.Reader) iter.Seq2[*Scanner, error] {
+func All(r io.Reader) iter.Seq2[*Scanner, error] { return all(r, MaxSize, damageLimit) }
+
+// all is All for frames of up to longest bytes, and damage in pieces of up to piece.
+func all(r io.Reader, longest, piece int) iter.Seq2[*Scanner, error] {
 	return func(yield func(*Scanner, error) bool) {
 		// A frame that starts in the first half of the buffer ends inside it.
-		buf, held := make([]byte, 2*MaxSize+damageLimit), 0
+		buf, held := make([]byte, 2*longest+piece), 0
 		for {
-			n, err := io.ReadFull(r, buf[held:])
-			ended := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+			n, err := fill(r, buf[held:])
+			ended := errors.Is(err, io.EOF)
 			if err != nil && !ended {
 				yield(nil, err)
 				return
@@ -24,11 +27,11 @@ func All(r io.Reader) iter.Seq2[*Scanner, error] {
 			var s Scanner
 			data, at := buf[:held+n], 0
 			s.Reset(data)
-			for (ended || at < MaxSize) && s.Scan() {
+			for (ended || at < longest) && s.Scan() {
 				whole := s.Bytes
-				for len(whole) > 0 && (ended || at < MaxSize) {
+				for len(whole) > 0 && (ended || at < longest) {
 					if s.Damage != 0 {
-						s.Bytes = whole[:min(len(whole), damageLimit)]
+						s.Bytes = whole[:min(len(whole), piece)]
 					}
 					whole, at = whole[len(s.Bytes):], at+len(s.Bytes)
 					if !yield(&s, nil) {
@@ -42,4 +45,15 @@ func All(r io.Reader) iter.Seq2[*Scanner, error] {
 			held = copy(buf, data[at:])
 		}
 	}
+}
+
+// fill reads until buf is full or r fails. After io.ReadFull, the io.ErrUnexpectedEOF of a compressed file that was
+// cut short would pass for the end of a whole one.
+func fill(r io.Reader, buf []byte) (n int, err error) {
+	for n < len(buf) && err == nil {
+		var more int
+		more, err = r.Read(buf[n:])
+		n += more
+	}
+	return n, err
 }
