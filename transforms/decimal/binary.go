@@ -1,9 +1,6 @@
 package decimal
 
-import (
-	wide "github.com/shopspring/decimal"
-	"github.com/twmb/franz-go/pkg/kbin"
-)
+import "github.com/twmb/franz-go/pkg/kbin"
 
 // The first byte of the binary form is a scale, or one of these.
 const (
@@ -23,14 +20,17 @@ func (d Decimal) Append(buf []byte) []byte {
 	}
 }
 
-// Read takes what Append wrote from r. The caller asks r whether the bytes ran out.
+// Read takes what Append wrote from r. The caller asks r whether the bytes were whole.
 func Read(r *kbin.Reader) Decimal {
 	switch tag := r.Int8(); tag {
 	case tagNull:
 		return Decimal{}
 	case tagWide:
-		w, _ := wide.NewFromString(r.VarintString()) // Append wrote it, so it fails only when r does
-		return fromWide(w)
+		d, err := parsePlain(r.VarintBytes())
+		if err != nil {
+			r.Span(-1) // the one way to mark r as failed
+		}
+		return d
 	default:
 		return Decimal{units: r.Varlong(), scale: uint8(tag), valid: true}
 	}

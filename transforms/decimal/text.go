@@ -1,6 +1,7 @@
 package decimal
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"regexp"
@@ -85,15 +86,22 @@ func (d Decimal) MarshalJSON() ([]byte, error) {
 }
 
 // UnmarshalJSON reads what MarshalJSON wrote.
-func (d *Decimal) UnmarshalJSON(data []byte) error {
-	var w wide.NullDecimal
-	err := w.UnmarshalJSON(data)
-	*d = Decimal{}
-	if w.Valid {
-		*d = fromWide(w.Decimal)
-		if short, ok := parseShort([]byte(w.Decimal.String())); ok {
-			*d = short
-		}
+func (d *Decimal) UnmarshalJSON(data []byte) (err error) {
+	if *d = (Decimal{}); string(data) != "null" {
+		*d, err = parsePlain(bytes.Trim(data, `"`))
 	}
 	return err
+}
+
+// parsePlain reads what String wrote. A sum may be longer than Parse allows, but it has no exponent, so a number
+// in a damaged store cannot grow beyond its text.
+func parsePlain(text []byte) (Decimal, error) {
+	if d, ok := parseShort(text); ok {
+		return d, nil
+	}
+	if bytes.ContainsAny(text, "eE") || !syntax.Match(text) {
+		return Decimal{}, ErrSyntax
+	}
+	w, err := wide.NewFromString(string(text))
+	return fromWide(w), err
 }
