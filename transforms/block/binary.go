@@ -2,6 +2,7 @@ package block
 
 import (
 	"encoding/binary"
+	"math/bits"
 
 	"github.com/twmb/franz-go/pkg/kbin"
 
@@ -25,6 +26,9 @@ const (
 	notNextSeq
 )
 
+// shortestRecord is the bytes of a packed record's flags, fingerprint and sender.
+const shortestRecord = 10
+
 // MarshalBinary implements encoding.BinaryMarshaler.
 func (rs Records) MarshalBinary() ([]byte, error) {
 	senders := int32(0)
@@ -33,7 +37,7 @@ func (rs Records) MarshalBinary() ([]byte, error) {
 	}
 	buf := make([]byte, 0, 16+16*len(rs))
 	buf = kbin.AppendVarint(kbin.AppendVarint(buf, int32(len(rs))), senders)
-	seqs, last := make([]uint64, senders), &Record{}
+	seqs, last := newLastSeqs(len(rs), senders), &Record{}
 	for i := range rs {
 		r, flags := &rs[i], len(buf)
 		buf = binary.LittleEndian.AppendUint64(append(buf, 0), r.Fingerprint)
@@ -50,8 +54,9 @@ func (rs Records) MarshalBinary() ([]byte, error) {
 		put(newGroup, int64(r.Group-last.Group))
 		put(newTime, int64(r.Time-last.Time))
 		put(notNextOffset, r.Offset-last.Offset-1)
-		put(notNextSeq, int64(r.Seq-seqs[r.Sender]-1))
-		seqs[r.Sender], last = r.Seq, r
+		seq := seqs.of(r.Sender)
+		put(notNextSeq, int64(r.Seq-*seq-1))
+		*seq, last = r.Seq, r
 	}
 	return buf, nil
 }
@@ -59,9 +64,9 @@ func (rs Records) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements encoding.BinaryUnmarshaler.
 func (rs *Records) UnmarshalBinary(data []byte) error {
 	in := kbin.Reader{Src: data}
-	n := int(in.Varint())
+	n := readLength(&in, shortestRecord)
 	*rs = NewRecords(n)[:n]
-	seqs := make([]uint64, in.Varint())
+	seqs := newLastSeqs(n, in.Varint())
 	var r Record
 	for i := range *rs {
 		head := in.Span(9)
@@ -81,10 +86,31 @@ func (rs *Records) UnmarshalBinary(data []byte) error {
 		r.Group += int32(get(newGroup))
 		r.Time += feed.Time(get(newTime))
 		r.Offset += get(notNextOffset) + 1
-		r.Seq = seqs[r.Sender] + uint64(get(notNextSeq)) + 1
-		seqs[r.Sender], (*rs)[i] = r.Seq, r
+		seq := seqs.of(r.Sender)
+		r.Seq = *seq + uint64(get(notNextSeq)) + 1
+		*seq, (*rs)[i] = r.Seq, r
 	}
 	return in.Complete()
+}
+
+// lastSeqs holds the last seq of each sender. Its size is bounded by the records, so that damaged bytes cannot make
+// it large. Senders that share a slot only pack less well.
+type lastSeqs []uint64
+
+func newLastSeqs(records int, senders int32) lastSeqs {
+	return make(lastSeqs, 1<<bits.Len(min(uint(records), uint(senders))))
+}
+
+func (s lastSeqs) of(sender int32) *uint64 { return &s[int(sender)&(len(s)-1)] }
+
+// readLength reads the length of a list whose items take at least size bytes, and fails in if they cannot be there.
+func readLength(in *kbin.Reader, size int) int {
+	n := int(in.Varint())
+	if n < 0 || n > len(in.Src)/size {
+		in.Span(-1)
+		return 0
+	}
+	return n
 }
 
 // Values is a list of measured values that packs into a few bytes each.
@@ -102,7 +128,7 @@ func (vs Values) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary implements encoding.BinaryUnmarshaler.
 func (vs *Values) UnmarshalBinary(data []byte) error {
 	in := kbin.Reader{Src: data}
-	n := int(in.Varint())
+	n := readLength(&in, 1)
 	*vs = NewValues(n)[:n]
 	for i := range *vs {
 		(*vs)[i] = decimal.Read(&in)

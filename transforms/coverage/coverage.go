@@ -42,8 +42,14 @@ type Range struct {
 // Range returns the range that holds only id.
 func (id Identity) Range() Range { return Range{id.Sender, id.Seq, id.Seq, 1} }
 
-// Len returns the number of records in r.
-func (r Range) Len() int64 { return int64(r.To-r.From+1) * int64(max(r.Times, -r.Times)) }
+// Len returns the number of records in r. It stops at the largest int64, which a gap can exceed.
+func (r Range) Len() int64 {
+	times := max(int64(r.Times), -int64(r.Times))
+	if r.To-r.From >= uint64(math.MaxInt64/max(1, times)) {
+		return math.MaxInt64
+	}
+	return int64(r.To-r.From+1) * times
+}
 
 // Coverage is sorted ranges that do not overlap.
 type Coverage []Range
@@ -131,10 +137,10 @@ func (c Coverage) Times(id Identity) int32 {
 	return 0
 }
 
-// Len returns the number of records in c.
+// Len returns the number of records in c, up to the largest int64.
 func (c Coverage) Len() (n int64) {
 	for _, r := range c {
-		n += r.Len()
+		n += min(r.Len(), math.MaxInt64-n)
 	}
 	return n
 }

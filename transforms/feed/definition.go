@@ -3,6 +3,7 @@ package feed
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -42,7 +43,17 @@ const (
 	Mean Op = "mean"
 )
 
-func (m Measure) String() string { return fmt.Sprintf("%s: {%s: %s}", m.Name, m.Op, m.Field) }
+func (m Measure) String() string {
+	return fmt.Sprintf("%s: {%s: %s}", quote(m.Name), m.Op, quote(m.Field))
+}
+
+// quote keeps a name with punctuation from reading as several, since Changes compares settings by their text.
+func quote(name string) string {
+	if strings.ContainsAny(name, `,:{}[]"`) {
+		return strconv.Quote(name)
+	}
+	return name
+}
 
 // Fields lists the payload fields that d reads, each once.
 func (d Definition) Fields() []string {
@@ -80,7 +91,10 @@ func (d Definition) settings() []setting {
 	if d.Restarts {
 		restarts = "allow"
 	}
-	var measures []string
+	var groupBy, measures []string
+	for _, field := range d.GroupBy {
+		groupBy = append(groupBy, quote(field))
+	}
 	for _, m := range d.Measures {
 		measures = append(measures, m.String())
 	}
@@ -89,7 +103,7 @@ func (d Definition) settings() []setting {
 		{"window", d.Window.String()},
 		{"fingerprint", d.Fingerprint.String()},
 		{"restarts", restarts},
-		{"group_by", "[" + strings.Join(d.GroupBy, ", ") + "]"},
+		{"group_by", "[" + strings.Join(groupBy, ", ") + "]"},
 		{"measures", "{" + strings.Join(measures, ", ") + "}"},
 	}
 }
