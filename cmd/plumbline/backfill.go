@@ -76,8 +76,10 @@ type progress struct {
 
 func (p *progress) show(step string, done, total int64) {
 	if !onTerminal() {
-		if done == total || time.Since(p.logged) > logEvery {
-			p.logged = time.Now()
+		if done == total && step != p.step || time.Since(p.logged) > logEvery {
+			if p.logged = time.Now(); done == total {
+				p.step = step
+			}
 			fmt.Fprintf(os.Stderr, "%s: %s, %s of %s\n", p.feed, step, count(done), count(total))
 		}
 		return

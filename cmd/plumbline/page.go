@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
-	"time"
 
 	"github.com/plumbline/plumbline/io/store"
 	"github.com/plumbline/plumbline/lambda"
@@ -163,7 +162,7 @@ func (p page) samples() (lines []string) {
 		switch where := position(s.Position.Partition, s.Position.Offset); s.Reason {
 		case "":
 		case block.Late:
-			what = fmt.Sprintf("of %s came %s later, at %s", s.Time, s.Arrived.Sub(s.Time).Round(time.Second), where)
+			what = fmt.Sprintf("of %s came %s later, at %s", s.Time, delay(s.Arrived.Sub(s.Time)), where)
 		default:
 			what = fmt.Sprintf("of %s was refused as %s, at %s", s.Time, s.Reason, where)
 		}

@@ -3,6 +3,7 @@ package main
 import (
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -28,6 +29,14 @@ func plural(n int64, noun string) string {
 		noun += "s"
 	}
 	return count(n) + " " + noun
+}
+
+func delay(d time.Duration) string {
+	const day = 24 * time.Hour
+	if d >= 2*day {
+		return plural(int64(d/day), "day")
+	}
+	return d.Round(time.Second).String()
 }
 
 func id(n uint64) string { return strconv.FormatUint(n, 10) }
