@@ -4,6 +4,7 @@ package rig
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"os/exec"
 	"path/filepath"
@@ -34,21 +35,18 @@ func Build(ctx context.Context, dir string) (string, error) {
 // Loopback returns the address of a port of this machine.
 func Loopback(port int) string { return "127.0.0.1:" + strconv.Itoa(port) }
 
-// FreePorts returns the first of n consecutive ports that were free just now.
+// FreePorts returns the first of n consecutive ports that were free just now. They lie below those that the system
+// hands to outgoing connections, one of which could take a server's port while it starts or restarts.
 func FreePorts(n int) (int, error) {
+	const lowest, highest = 20000, 32000
 	for range 100 {
-		l, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
-		if err != nil {
-			return 0, err
-		}
-		addr, _ := l.Addr().(*net.TCPAddr)
-		free := l.Close() == nil
-		for i := 1; i < n && free; i++ {
-			next, err := net.ListenTCP("tcp", &net.TCPAddr{IP: addr.IP, Port: addr.Port + i})
-			free = err == nil && next.Close() == nil
+		first, free := lowest+rand.IntN(highest-lowest), true
+		for port := first; port < first+n && free; port++ {
+			l, err := net.Listen("tcp", Loopback(port))
+			free = err == nil && l.Close() == nil
 		}
 		if free {
-			return addr.Port, nil
+			return first, nil
 		}
 	}
 	return 0, fmt.Errorf("found no %d free ports in a row", n)
