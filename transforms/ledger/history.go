@@ -59,7 +59,7 @@ func (h *history) add(c coverage.Coverage) {
 		h.senders[c[0].Sender], h.size, c = past{after, h.clock}, h.size+len(after)-len(before), c[n:]
 	}
 	for h.size > MaxHistory {
-		h.forget()
+		h.forget(MaxHistory)
 	}
 }
 
@@ -86,8 +86,8 @@ func merge(runs []run, added coverage.Coverage) []run {
 
 // forget drops the lower half of each sender's runs or, if it is the senders that fill the history, the quarter
 // of them that have been silent longest.
-func (h *history) forget() {
-	if len(h.senders) < MaxHistory/2 {
+func (h *history) forget(limit int) {
+	if len(h.senders) < limit/2 {
 		for sender, p := range h.senders {
 			drop := len(p.runs) / 2
 			h.senders[sender], h.size = past{slices.Clone(p.runs[drop:]), p.active}, h.size-drop

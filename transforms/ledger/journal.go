@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -84,7 +85,11 @@ func (l *ledger) replay(e Entry, mine func(coverage.Identity) bool) error {
 			}
 		}
 	}
-	if err := errors.Join(pages.Complete(), marks.Complete()); err != nil {
+	err := cmp.Or(pages.Complete(), marks.Complete())
+	if err == nil && len(marks.Src) > 0 {
+		err = errors.New("it has marks that are on no page")
+	}
+	if err != nil {
 		return fmt.Errorf("the journal of window %s is damaged: %w", w.Start, err)
 	}
 	return nil

@@ -52,6 +52,15 @@ func (s *Shard) RestoreHistory(p coverage.Packed) error {
 	return err
 }
 
+// RestoreClosed takes back the coverage of a window that closed after the history was stored. As when it closed,
+// a window that allows restarts adds nothing to the history.
+func (s *Shard) RestoreClosed(start feed.Time, p coverage.Packed) error {
+	if _, era := s.calendar.Window(start); s.eras[era].Restarts {
+		return nil
+	}
+	return s.RestoreHistory(p)
+}
+
 // Apply counts the next poll. It returns the shard's part of a commit if the poll ends one, else nil.
 func (s *Shard) Apply(poll *block.Poll) *Commit {
 	s.tracker.Begin(poll)
