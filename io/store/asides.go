@@ -13,9 +13,7 @@ import (
 func (t *Tx) putAsides(run lambda.RunID, asides []block.Aside) error {
 	rows := make([][]any, len(asides))
 	for i, a := range asides {
-		// A detail may quote a damaged payload, and PostgreSQL takes only clean UTF-8 as text.
-		detail := strings.ToValidUTF8(strings.ReplaceAll(a.Detail, "\x00", "\uFFFD"), "\uFFFD")
-		rows[i] = list(run, a.At, a.Partition, a.Offset, a.Index, a.Reason, detail, a.Arrived,
+		rows[i] = list(run, a.At, a.Partition, a.Offset, a.Index, a.Reason, clean(a.Detail), a.Arrived,
 			a.Source, a.Epoch, strconv.FormatUint(a.Seq, 10), a.Time, blob(a.Frame))
 	}
 	return t.insert("asides", rows, "ON CONFLICT DO NOTHING")
@@ -42,7 +40,7 @@ func (t *Tx) Asides(f lambda.AsideFilter, yield func(block.Aside) error) error {
 		where += " AND reason IN (" + strings.Join(reasons, ", ") + ")"
 	}
 	if f.Source != "" {
-		where += " AND source = " + arg(f.Source)
+		where += " AND source = " + arg(clean(f.Source))
 	}
 	frame := "frame"
 	if f.Bare {

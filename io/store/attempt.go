@@ -125,14 +125,14 @@ func (a Attempt) Restore(ctx context.Context, shard *ledger.Shard) error {
 }
 
 func (t *Tx) restoreHistory(shard *ledger.Shard) error {
-	closed, data := feed.Earliest, []byte(nil)
+	closed, start, data := feed.Earliest, feed.Earliest, []byte(nil)
 	restore := func() error { return damaged(shard.RestoreHistory(coverage.Packed(data))) }
 	if err := t.each(`SELECT closed, ranges FROM history WHERE feed = $1`, nil, list(&closed, &data), restore); err != nil {
 		return err
 	}
-	const longestWindow = 25 * 3600 * 1000
-	return t.each(`SELECT ranges FROM coverage WHERE feed = $1 AND run = 0 AND window_start >= $2 AND window_end > $3 ORDER BY window_start`,
-		list(closed-longestWindow, closed), list(&data), restore)
+	const longestWindow = 48 * 3600 * 1000 // a day on which a zone crosses the date line
+	return t.each(`SELECT window_start, ranges FROM coverage WHERE feed = $1 AND run = 0 AND window_start >= $2 AND window_end > $3 ORDER BY window_start`,
+		list(closed-longestWindow, closed), list(&start, &data), func() error { return damaged(shard.RestoreClosed(start, data)) })
 }
 
 func (t *Tx) restoreWindows(shard *ledger.Shard) error {

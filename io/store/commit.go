@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
@@ -44,7 +45,7 @@ func (a Attempt) Commit(ctx context.Context, c *ledger.Commit) error {
 		}
 		state, err := a.state(t)
 		if err == nil && state.Progress.Commit < c.Progress.Commit {
-			return a.fenced()
+			return stop{fmt.Errorf("feed %s: commit %d does not follow commit %d", a.Feed, c.Progress.Commit, state.Progress.Commit)}
 		}
 		return err
 	})

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -35,6 +36,8 @@ type dialect struct {
 	batchRows int
 	// hopeless reports whether an error comes from the store's address or rights, so that waiting is of no use.
 	hopeless func(error) bool
+	// refused reports whether an error comes from the values in a statement, which are the same on every try.
+	refused func(error) bool
 }
 
 func connect(ref secret.Ref) (*Store, error) {
@@ -63,17 +66,24 @@ func connectSQLite(path string) (*Store, error) {
 		// Large pages halve the cost of the journal's blobs. Their size is fixed once the file is in WAL mode.
 		setup:     "PRAGMA page_size = 32768; PRAGMA journal_mode = WAL",
 		batchRows: 1,
-		hopeless: func(err error) bool {
-			e, ok := errors.AsType[*sqlite.Error](err)
-			return ok && map[int]bool{sqlite3.SQLITE_CANTOPEN: true, sqlite3.SQLITE_NOTADB: true, sqlite3.SQLITE_READONLY: true}[e.Code()&0xff]
-		},
+		hopeless:  sqliteCodes(sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_READONLY),
+		refused:   sqliteCodes(sqlite3.SQLITE_TOOBIG, sqlite3.SQLITE_MISMATCH),
 	}}, err
+}
+
+func sqliteCodes(codes ...int) func(error) bool {
+	return func(err error) bool {
+		e, ok := errors.AsType[*sqlite.Error](err)
+		return ok && slices.Contains(codes, e.Code()&0xff)
+	}
 }
 
 func connectPostgres(address string) (*Store, error) {
 	config, err := pgx.ParseConfig(address)
-	if err != nil {
-		return nil, errors.New("store: the PostgreSQL address cannot be read; write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE?sslmode=MODE")
+	// A bare / or @ in a password makes the rest of it the host or the database, which errors name.
+	if err != nil || strings.Contains(config.Host+config.Database, "@") {
+		return nil, errors.New("store: the PostgreSQL address cannot be read; write it as " +
+			"postgres://USER:PASSWORD@HOST:PORT/DATABASE?sslmode=MODE, with any @ or / in the password as %40 or %2F")
 	}
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = 4 * time.Second
@@ -85,9 +95,14 @@ func connectPostgres(address string) (*Store, error) {
 		snapshot: sql.LevelRepeatableRead, batchRows: 256,
 		// A job that is cut off in mid-commit must not hold its feed's row against the job that replaces it.
 		beforeWrite: "SET LOCAL idle_in_transaction_session_timeout = '30s'",
-		hopeless: func(err error) bool {
-			e, ok := errors.AsType[*pgconn.PgError](err) // classes: authorization, database, schema, access
-			return ok && map[string]bool{"28": true, "3D": true, "3F": true}[e.Code[:2]] || ok && e.Code == "42501"
-		},
+		hopeless:    postgresCodes("28", "3D", "3F", "42501"), // authorization, database, schema, access
+		refused:     postgresCodes("21", "22"),                // cardinality, data
 	}}, err
+}
+
+func postgresCodes(prefixes ...string) func(error) bool {
+	return func(err error) bool {
+		e, ok := errors.AsType[*pgconn.PgError](err)
+		return ok && slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(e.Code, prefix) })
+	}
 }

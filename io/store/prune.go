@@ -33,13 +33,13 @@ type prunable struct {
 
 func (c Cutoffs) tables() []prunable {
 	return []prunable{
+		{"runs", "day_start", "", c.Totals.Start}, // first, so that no reader finds a published day in part
 		{"asides", "belongs", "", c.Detail.Start},
 		{"coverage", "window_start", "", c.Detail.Start},
 		{"differences", "window_start", "", c.Detail.Start},
 		{"windows", "window_start", "AND share = 0", c.Totals.Start}, // an open window is the stream's to close
 		{"spans", "quarter", "", c.Totals.Start},
 		{"reports", "day_end", "", c.Totals.Start + 1},
-		{"runs", "day_end", "", c.Totals.Start + 1},
 	}
 }
 

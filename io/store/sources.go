@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strconv"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/zeebo/xxh3"
 
@@ -37,6 +35,11 @@ func (n Names) Source(name string) string {
 		}
 	}
 	return name
+}
+
+func (n Names) has(number uint32) bool {
+	_, ok := n[decimal(number)]
+	return ok
 }
 
 // Names returns the names of the feed's sources.
@@ -92,11 +95,11 @@ func assign(taken Names, sources []string) (numbers map[string]uint32, rows [][]
 		if _, known := numbers[name]; known {
 			continue
 		}
-		if len(name) > MaxName || !utf8.ValidString(name) || strings.Contains(name, "\x00") {
+		if len(name) > MaxName || name != clean(name) {
 			return nil, nil, fmt.Errorf("the source %.40q is not text of at most %d bytes", name, MaxName)
 		}
 		number := uint32(xxh3.HashString(name)) | namedSources
-		for taken[decimal(number)] != "" {
+		for taken.has(number) {
 			number = (number + 1) | namedSources
 		}
 		give(name, number)

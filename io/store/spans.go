@@ -8,8 +8,12 @@ import (
 
 // putSpans widens the stored spans to hold the given ones.
 func (t *Tx) putSpans(run lambda.RunID, topicID string, spans []topic.Span) error {
-	rows := make([][]any, len(spans))
-	for i, s := range spans {
+	var set topic.Spans // PostgreSQL lets no statement write a row twice
+	for _, s := range spans {
+		set.Add(s)
+	}
+	rows := make([][]any, len(set.List))
+	for i, s := range set.List {
 		rows[i] = list(run, s.Quarter, topicID, s.Partition, s.First, s.Last)
 	}
 	return t.insert("spans", rows, `ON CONFLICT (feed, run, quarter, topic_id, partition_no) DO UPDATE SET

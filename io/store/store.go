@@ -78,7 +78,7 @@ func (e stop) Unwrap() error { return e.error }
 func (s *Store) retry(ctx context.Context, p worker.Patience, op func() error) error {
 	return p.Retry(ctx, func() error {
 		err := s.blame(op())
-		if _, final := errors.AsType[stop](err); final || err != nil && p == worker.Brief && s.hopeless(err) {
+		if _, final := errors.AsType[stop](err); final || s.refused(err) || p == worker.Brief && s.hopeless(err) {
 			return worker.Permanent(err)
 		}
 		return err

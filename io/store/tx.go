@@ -55,8 +55,8 @@ func (s *Store) transact(ctx context.Context, options *sql.TxOptions, feed strin
 		return err
 	}
 	defer tx.Rollback() //nolint:errcheck // it fails after a commit, and otherwise a better error is on its way
-	if err := body(&Tx{ctx, tx, s, feed}); err != nil {
-		return err
+	if err := body(&Tx{ctx, tx, s, feed}); err != nil || options != nil && options.ReadOnly {
+		return err // a read is not committed: if that failed, body would run twice
 	}
 	return tx.Commit()
 }
@@ -170,6 +170,11 @@ func (j asJSON[T]) Scan(column any) error {
 		return stop{err}
 	}
 	return nil
+}
+
+// clean replaces what PostgreSQL does not take as text: NUL, and bytes that are not UTF-8.
+func clean(text string) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", "\uFFFD"), "\uFFFD")
 }
 
 // blob keeps an empty slice from being stored as NULL.

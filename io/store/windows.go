@@ -53,10 +53,16 @@ func (t *Tx) putWindowRows(rows [][]any) error {
 		SET count = excluded.count, checksum = excluded.checksum, measures = excluded.measures, seal = excluded.seal`)
 }
 
-// putPanes writes the final rows and the coverage of windows.
+// putPanes writes the final rows and the coverage of windows. Panes may repeat, but PostgreSQL lets no statement
+// write a row twice.
 func (t *Tx) putPanes(run lambda.RunID, panes []*totals.Pane) error {
 	var rows, covered [][]any
+	seen := map[feed.Time]bool{}
 	for _, p := range panes {
+		if seen[p.Window.Start] {
+			continue
+		}
+		seen[p.Window.Start] = true
 		rows = appendWindowRows(rows, run, p.Window, finalShare, p.Totals)
 		covered = append(covered, list(run, p.Window.Start, p.Window.End, blob(p.Coverage)))
 	}
