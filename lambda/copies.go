@@ -83,3 +83,19 @@ func onlyAsideIn(side, other *Side) (asides []*Evidence) {
 	slices.SortStableFunc(asides, func(a, b *Evidence) int { return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(b.Time, a.Time)) })
 	return asides
 }
+
+// markSwaps finds the swaps that no conflict shows: a check of the batch refused the copy that the stream counted,
+// and so the batch counted a rival.
+func markSwaps(refused, missed []asideCopy, d feed.Definition) {
+	counted := map[claim]asideCopy{}
+	for _, c := range refused {
+		if !c.Unread {
+			counted[claimOf(&c.Aside, d)] = c
+		}
+	}
+	for _, rival := range missed {
+		if c, ok := counted[claimOf(&rival.Aside, d)]; ok && !rival.Unread && (c.term != rival.term || c.Time != rival.Time) {
+			c.Swapped, rival.Swapped = true, true
+		}
+	}
+}

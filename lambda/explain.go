@@ -35,6 +35,7 @@ func Explain(f feed.Feed, c *Cell) (*Findings, []Differences, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	markSwaps(refused, missed, c.Batch.Eras[0].Definition)
 	e.addStreamOnly(refused, streamCovers)
 	e.addBatchOnly(missed, batchCovers)
 	e.settle(altered)
@@ -60,7 +61,7 @@ func (e *explainer) owed(id coverage.Identity) int32 { return e.surplus.Times(id
 // addStreamOnly finds, among the batch's dead letters, the records that the stream counted.
 func (e *explainer) addStreamOnly(refused []asideCopy, streamCovers coverage.Coverage) {
 	for _, c := range refused {
-		if c.Unread || streamCovers.Times(c.Identity) == 0 || c.Reason != block.Conflict && e.owed(c.Identity) >= 0 {
+		if c.Unread || streamCovers.Times(c.Identity) == 0 || !c.Swapped && e.owed(c.Identity) >= 0 {
 			continue
 		}
 		e.taken[c.Identity]--
@@ -75,8 +76,10 @@ func (e *explainer) addBatchOnly(missed []asideCopy, batchCovers coverage.Covera
 		putMissedLivesFirst(missed, e.owed, e.batch.All().Checksum-e.stream.All().Checksum)
 	}
 	for _, c := range missed {
+		// The copy that beat it in the stream may be one that the batch has not read, and so could not refuse.
+		beaten := c.Reason == block.Conflict && e.cell.Batch.Behind && e.taken[c.Identity] == 0 && batchCovers.Times(c.Identity) > 0
 		switch {
-		case !c.Unread && e.owed(c.Identity) > 0:
+		case !c.Unread && (e.owed(c.Identity) > 0 || beaten):
 			e.taken[c.Identity]++
 			e.stream.Merge(e.basis.project(c.record))
 			e.name(causeOf(c.Evidence), c.Evidence, c.record.All(), nil)

@@ -11,7 +11,15 @@ import (
 // Gaps returns the seqs that sources have skipped and that no record has filled: on time or late, in either layer.
 // It keeps those that touch what a source sent in a span of time.
 func Gaps(view View, in feed.Window) (coverage.Coverage, error) {
-	runs, err := view.Published(feed.Always)
+	state, err := view.State()
+	if err != nil {
+		return nil, err
+	}
+	kept := feed.Always
+	if state.Pruned != 0 { // a record from before then would make a gap of all that was pruned after it
+		kept.Start = state.Pruned
+	}
+	runs, err := view.Published(kept)
 	if err != nil {
 		return nil, err
 	}
@@ -22,7 +30,7 @@ func Gaps(view View, in feed.Window) (coverage.Coverage, error) {
 		}
 	}
 	for _, run := range append(runs, Run{ID: StreamRun}) {
-		err := view.Coverage(run.ID, feed.Always, func(start feed.Time, p coverage.Packed) error {
+		err := view.Coverage(run.ID, kept, func(start feed.Time, p coverage.Packed) error {
 			c, err := p.Unpack()
 			add(start, c...)
 			return err
@@ -31,7 +39,7 @@ func Gaps(view View, in feed.Window) (coverage.Coverage, error) {
 			return nil, err
 		}
 	}
-	err = view.Asides(AsideFilter{In: feed.Always, Reasons: []block.Reason{block.Late}, Bare: true}, func(a block.Aside) error {
+	err = view.Asides(AsideFilter{In: kept, Reasons: []block.Reason{block.Late}, Bare: true}, func(a block.Aside) error {
 		add(a.At, a.Range())
 		return nil
 	})

@@ -91,6 +91,9 @@ func (s State) HasRead(span Span, w feed.Window) bool {
 	if span.TopicID != s.TopicID { // an earlier topic was read up to its hole
 		return slices.ContainsFunc(s.Holes, func(h Hole) bool { return h.TopicID == span.TopicID && h.Partition == span.Partition })
 	}
+	if i := int(span.Partition); i < len(s.Redo) && w.End <= s.Redo[i].Since && span.Last < s.Redo[i].Offset {
+		return true // a rewind that is under way has kept those
+	}
 	return span.Last < s.next(span.Partition)
 }
 

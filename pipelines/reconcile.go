@@ -22,7 +22,7 @@ func reconcileGraph(s beam.Scope, f Feed, days []feed.Day, check store.Check) {
 }
 
 // Reconcile compares the layers of each day, and stores its report. A day whose detail has been pruned keeps the
-// report that it has.
+// report that it has, unless a run has been published since.
 func (p *Project) Reconcile(ctx context.Context, f Feed, days []feed.Day) error {
 	var due []feed.Day
 	err := p.Store.View(ctx, f.Name, func(view *store.Tx) error {
@@ -32,7 +32,10 @@ func (p *Project) Reconcile(ctx context.Context, f Feed, days []feed.Day) error 
 			if state.IsPruned(days[i].Start) {
 				kept, err = view.Report(days[i].Date)
 			}
-			if kept == nil {
+			if kept != nil {
+				kept, err = lambda.Current(view, days[i], kept)
+			}
+			if kept == nil || kept.Outdated {
 				due = append(due, days[i])
 			}
 		}
