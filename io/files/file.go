@@ -140,7 +140,7 @@ type unpacker struct {
 
 func (u unpacker) Read(p []byte) (int, error) {
 	n, err := u.r.Read(p)
-	if err != nil && err != io.EOF {
+	if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is input that was cut short
 		err = fmt.Errorf("unpack %s: %w", u.format, err)
 	}
 	return n, err

@@ -113,7 +113,7 @@ func TestCutArchiveIsAnError(t *testing.T) {
 
 func TestOpenNeedsAFile(t *testing.T) {
 	_, err := Open(t.TempDir())
-	assert.ErrorContains(t, err, "is a directory")
+	require.ErrorContains(t, err, "is a directory")
 	_, err = Open(filepath.Join(t.TempDir(), "absent"))
 	assert.ErrorIs(t, err, os.ErrNotExist)
 }

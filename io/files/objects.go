@@ -20,7 +20,7 @@ type objects struct {
 
 // read returns the next object, valid until the next call, or io.EOF.
 func (o *objects) read() (raw []byte, line int, err error) {
-	if err := o.seek(); err == io.EOF {
+	if err := o.seek(); err == io.EOF { //nolint:errorlint // a wrapped EOF is input that was cut short
 		return nil, 0, err
 	} else if err != nil {
 		return nil, 0, atLine(o.line, err)

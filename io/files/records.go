@@ -53,7 +53,7 @@ func (r *records) locate() {
 }
 
 func (r *records) explain(partial []string, err error) error {
-	if err == io.EOF {
+	if err == io.EOF { //nolint:errorlint // a wrapped EOF is input that was cut short
 		return err
 	}
 	if syntax, ok := errors.AsType[*csv.ParseError](err); ok {

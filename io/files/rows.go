@@ -50,7 +50,7 @@ func (f *File) Rows(o Options) iter.Seq2[Row, error] {
 				return
 			}
 		}
-		if err != io.EOF {
+		if err != io.EOF { //nolint:errorlint // a wrapped EOF is input that was cut short
 			yield(Row{}, err)
 		}
 	}

@@ -122,7 +122,7 @@ func TestErrorsNameThePlaceAndTheFix(t *testing.T) {
 		"// note\n" + payload:                `line 1: a row must be a JSON object, not "// note"`,
 	} {
 		_, err := collect(inMemory(t, content), all)
-		assert.ErrorContains(t, err, want, content)
+		require.ErrorContains(t, err, want, content)
 	}
 	for want, o := range map[string]Options{
 		"add a row of column names": {},

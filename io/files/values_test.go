@@ -28,10 +28,10 @@ func TestSeqIsExact(t *testing.T) {
 	}
 	for _, text := range []string{"-1", "1.5", "0x10", "18446744073709551616", "1e999999999"} {
 		_, err := parseSeq(text)
-		assert.ErrorContains(t, err, "not a whole number", text)
+		require.ErrorContains(t, err, "not a whole number", text)
 	}
 	_, err := parseSeq("1.23457E+18")
-	assert.ErrorContains(t, err, "may be rounded")
+	require.ErrorContains(t, err, "may be rounded")
 	_, err = parseSeq("1,000")
 	assert.ErrorContains(t, err, "thousands separator")
 }
@@ -53,7 +53,7 @@ func TestOneDecimalMarkPerColumn(t *testing.T) {
 	} {
 		rows, err := collect(column(t, c.values), Options{Numbers: []string{"v"}, Decimal: c.flag})
 		if c.err != "" {
-			assert.ErrorContains(t, err, c.err)
+			require.ErrorContains(t, err, c.err)
 			continue
 		}
 		require.NoError(t, err)
@@ -71,7 +71,7 @@ func TestCommaSeparatorImpliesADecimalPoint(t *testing.T) {
 	o := Options{Numbers: []string{"v"}}
 	rows, err := collect(inMemory(t, "k,v\nx,1.234\n"), o)
 	require.NoError(t, err)
-	assert.Equal(t, `{"k":"x","v":1.234}`, string(rows[0].Payload))
+	assert.Equal(t, `{"k":"x","v":1.234}`, string(rows[0].Payload)) //nolint:testifylint // the bytes count, since they are fingerprinted
 	_, err = collect(inMemory(t, "k,v\nx,\"1,234\"\n"), o)
 	assert.ErrorContains(t, err, "use --decimal")
 }
@@ -92,7 +92,7 @@ func TestOneDateOrderPerColumn(t *testing.T) {
 	} {
 		rows, err := collect(column(t, c.values), Options{Time: "v", DateOrder: c.flag, Zone: zone})
 		if c.err != "" {
-			assert.EqualError(t, err, c.err)
+			require.EqualError(t, err, c.err)
 			continue
 		}
 		require.NoError(t, err)

@@ -99,7 +99,7 @@ func (t *Tx) each(query string, args, into []any, row func() error) error {
 	if err != nil {
 		return err
 	}
-	defer rows.Close() //nolint:errcheck // Err has it
+	defer rows.Close()
 	for rows.Next() {
 		if err := rows.Scan(into...); err != nil {
 			return err

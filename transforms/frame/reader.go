@@ -1,7 +1,6 @@
 package frame
 
 import (
-	"errors"
 	"io"
 	"iter"
 )
@@ -19,7 +18,7 @@ func all(r io.Reader, longest, piece int) iter.Seq2[*Scanner, error] {
 		buf, held := make([]byte, 2*longest+piece), 0
 		for {
 			n, err := fill(r, buf[held:])
-			ended := errors.Is(err, io.EOF)
+			ended := err == io.EOF //nolint:errorlint // a wrapped EOF is input that was cut short
 			if err != nil && !ended {
 				yield(nil, err)
 				return

@@ -40,7 +40,8 @@ func TestEveryHeaderIsRead(t *testing.T) {
 	} {
 		var s Scanner
 		s.Reset(slices.Concat(sealed(wireV2), c.wire))
-		require.True(t, s.Scan() && s.Scan(), name)
+		s.Scan() // it must leave nothing behind in s.Frame
+		require.True(t, s.Scan(), name)
 		assert.Equal(t, part{bytes: c.wire}, part{s.Bytes, s.Damage}, name)
 		assert.Equal(t, c.want, s.Frame, name)
 		assert.False(t, s.Scan(), name)

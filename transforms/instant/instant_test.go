@@ -132,9 +132,9 @@ func TestDayAndMonthOrder(t *testing.T) {
 	}
 
 	_, err := ParseOrdered("03/28/2026", nil, DayFirst)
-	assert.ErrorContains(t, err, "no such date when read as day/month/year")
+	require.ErrorContains(t, err, "no such date when read as day/month/year")
 	_, err = Parse("28/03/26", nil)
-	assert.ErrorIs(t, err, ErrAmbiguous)
+	require.ErrorIs(t, err, ErrAmbiguous)
 
 	for text, want := range map[string]Order{
 		"28/03/2026 10:00": DayFirst, "3-28-2026": MonthFirst,

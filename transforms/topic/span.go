@@ -52,9 +52,11 @@ func (s *Spans) seek(span Span) {
 	if s.index == nil {
 		s.index = map[spanKey]int{}
 	}
-	key, known := spanKey{span.Quarter, span.Partition}, false
-	if s.last, known = s.index[key]; !known {
-		s.last, s.index[key] = len(s.List), len(s.List)
-		s.List = append(s.List, span)
+	key := spanKey{span.Quarter, span.Partition}
+	i, known := s.index[key]
+	if !known {
+		i = len(s.List)
+		s.index[key], s.List = i, append(s.List, span)
 	}
+	s.last = i
 }
