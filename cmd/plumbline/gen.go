@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -19,6 +20,7 @@ type genCmd struct {
 	Seed       uint64   `default:"1" placeholder:"N" help:"The same seed gives the same load (default: ${default})."`
 	Sources    positive `default:"100" placeholder:"N" help:"How many sources (default: ${default})."`
 	FirstSeq   uint64   `default:"1" placeholder:"N" help:"Where each source starts counting. Raise it to add to earlier load."`
+	Skip       uint64   `placeholder:"N" help:"How many seqs a source leaves out after each record."`
 	Start      string   `default:"yesterday" placeholder:"TIME" help:"The first event time, or now (default: ${default}). Events in the future are sent when they are due."`
 	Rate       float64  `default:"20" placeholder:"N" help:"Records in each second of event time (default: ${default})."`
 	Size       positive `default:"256" placeholder:"BYTES" help:"The size of a payload (default: ${default})."`
@@ -72,7 +74,7 @@ func (c *genCmd) Run(ctx context.Context, a *app) error {
 
 func (c *genCmd) options(f *pipelines.Feed) (o traffic.Options, err error) {
 	o = traffic.Options{
-		Seed: c.Seed, Records: int64(c.Records), Sources: int(c.Sources), FirstSeq: c.FirstSeq, Start: feed.Now(), Rate: c.Rate,
+		Seed: c.Seed, Records: int64(c.Records), Sources: int(c.Sources), FirstSeq: c.FirstSeq, Skip: c.Skip, Start: feed.Now(), Rate: c.Rate,
 		Size: int(c.Size), Opaque: c.Opaque, Backdate: c.Backdate,
 		Faults: traffic.Faults{
 			Duplicates: float64(c.Duplicates), Conflicts: float64(c.Conflicts), Disorder: float64(c.Disorder), Late: float64(c.Late),
@@ -88,6 +90,8 @@ func (c *genCmd) options(f *pipelines.Feed) (o traffic.Options, err error) {
 	switch usable := c.Rate >= 1e-6; {
 	case !usable:
 		err = fmt.Errorf("--rate must be at least 0.000001, not %v", c.Rate)
+	case float64(c.FirstSeq)+float64(c.Records)*(1+float64(c.Skip)) >= 1<<63:
+		err = errors.New("--first-seq, --skip and --records must keep the seqs under 2⁶³")
 	case c.Sources > maxSources:
 		err = fmt.Errorf("--sources can be at most %d", maxSources)
 	case max(o.Size, 128)+80 > f.MaxFrame:

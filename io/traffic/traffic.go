@@ -31,8 +31,8 @@ type Options struct {
 	// Records is how many the sources make, before any fault.
 	Records int64
 	Sources int
-	// FirstSeq is where each source starts counting.
-	FirstSeq uint64
+	// FirstSeq is where each source starts counting, and Skip how many seqs it leaves out after each record.
+	FirstSeq, Skip uint64
 	// Start is the first event time, and Rate the records in each second of event time.
 	Start feed.Time
 	Rate  float64
@@ -134,7 +134,7 @@ func (g *Generator) All() iter.Seq2[kafka.Message, feed.Time] {
 func (g *Generator) make(i int64, now feed.Time) {
 	index := g.random.IntN(len(g.sources))
 	s := &g.sources[index]
-	e := &event{due: now, time: now, order: 2 * i, source: index, seq: g.FirstSeq + s.made, cents: g.random.Int64N(20000) + 1}
+	e := &event{due: now, time: now, order: 2 * i, source: index, seq: g.FirstSeq + s.made*(1+g.Skip), cents: g.random.Int64N(20000) + 1}
 	s.made++
 	e.Partition, e.Key = s.partition, s.key
 	f := frame.Frame{Source: uint32(index + 1), Seq: e.seq, Time: int64(now), Payload: g.fill(i, e.cents)}

@@ -115,7 +115,7 @@ func (d *drill) doubleLoad(ctx context.Context, r *Result) error {
 	started := time.Now()
 	_, err = d.add(ctx, d.next(2*d.Rate, d.Load, traffic.Faults{}), func() (err error) {
 		r.Detect, err = d.await(ctx, fmt.Sprintf("a rate over %d frames a second", d.Rate), func(s lambda.State) bool {
-			return float64(committed(s)-committed(before)) > float64(d.Rate)*time.Since(started).Seconds()
+			return float64(s.Progress.Read()-before.Progress.Read()) > float64(d.Rate)*time.Since(started).Seconds()
 		})
 		return err
 	})

@@ -80,15 +80,7 @@ func (d *drill) catchUp(ctx context.Context) (time.Duration, error) {
 	for _, b := range log.Partitions {
 		held += b.End
 	}
-	return d.await(ctx, "catching up", func(s lambda.State) bool { return committed(s) >= held })
-}
-
-// committed returns the number of messages that the stream has committed, over all its attempts.
-func committed(s lambda.State) (n int64) {
-	for _, p := range s.Progress.Partitions {
-		n += p.Next
-	}
-	return n
+	return d.await(ctx, "catching up", func(s lambda.State) bool { return s.Progress.Read() >= held })
 }
 
 // verify fails unless a layer's totals are the right ones for what has been sent.
