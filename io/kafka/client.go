@@ -29,6 +29,7 @@ const (
 type Client struct {
 	config       Config
 	kafka        *kafkago.Client
+	dialer       *dialer
 	transport    *kafkago.Transport
 	decompressor kgo.Decompressor
 	versions     sync.Map // a broker's id, to the *kmsg.ApiVersionsResponse that it gave
@@ -45,12 +46,13 @@ func Dial(config Config) (*Client, error) {
 		return nil, err
 	}
 	decompressor, err := boundedDecompressor()
+	dialer := &dialer{brokers: config.Brokers, secure: secure}
 	transport := &kafkago.Transport{
-		ClientID: clientID, Dial: dialer{config.Brokers, secure}.dial, DialTimeout: dialTimeout, SASL: mechanism,
+		ClientID: clientID, Dial: dialer.dial, DialTimeout: dialTimeout, SASL: mechanism,
 		MetadataTTL: metadataTTL, MetadataTopics: []string{}, // nil would ask for every topic of the cluster
 	}
 	return &Client{
-		config: config, transport: transport, decompressor: decompressor,
+		config: config, dialer: dialer, transport: transport, decompressor: decompressor,
 		kafka: &kafkago.Client{Addr: seeds{}, Transport: transport, Timeout: requestTimeout},
 	}, err
 }

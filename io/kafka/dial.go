@@ -5,6 +5,9 @@ import (
 	"crypto/tls"
 	"errors"
 	"net"
+	"slices"
+	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -21,9 +24,14 @@ func (seeds) String() string  { return "seeds:0" }
 type dialer struct {
 	brokers []string
 	secure  *tls.Config
+	// learned holds the brokers that the cluster last named, which serve when the configured ones are down.
+	learned atomic.Pointer[[]kmsg.MetadataResponseBroker]
 }
 
-func (d dialer) dial(ctx context.Context, network, address string) (conn net.Conn, err error) {
+// headStart is how long the configured brokers have to answer before the others are asked too.
+const headStart = 250 * time.Millisecond
+
+func (d *dialer) dial(ctx context.Context, network, address string) (conn net.Conn, err error) {
 	if network == (seeds{}).Network() {
 		if address, err = d.firstToAnswer(ctx); err != nil {
 			return nil, err
@@ -35,27 +43,32 @@ func (d dialer) dial(ctx context.Context, network, address string) (conn net.Con
 	return impatient{conn}, nil
 }
 
-func (d dialer) connect(ctx context.Context, address string) (net.Conn, error) {
+func (d *dialer) connect(ctx context.Context, address string) (net.Conn, error) {
 	if d.secure != nil {
 		return (&tls.Dialer{Config: d.secure}).DialContext(ctx, "tcp", address)
 	}
 	return new(net.Dialer).DialContext(ctx, "tcp", address)
 }
 
-// firstToAnswer asks all the configured brokers at once. If none answers, a refusal says more than any other failure.
-func (d dialer) firstToAnswer(ctx context.Context) (string, error) {
+// firstToAnswer asks the brokers side by side. If none answers, a refusal says more than any other failure.
+func (d *dialer) firstToAnswer(ctx context.Context) (string, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	type answer struct {
 		broker string
 		err    error
 	}
-	answers := make(chan answer, len(d.brokers))
-	for _, broker := range d.brokers {
-		go func() { answers <- answer{broker, d.probe(ctx, broker)} }()
+	brokers := d.all()
+	answers := make(chan answer, len(brokers))
+	for i, broker := range brokers {
+		wait := time.Duration(0)
+		if i >= len(d.brokers) {
+			wait = headStart
+		}
+		defer time.AfterFunc(wait, func() { answers <- answer{broker, d.probe(ctx, broker)} }).Stop()
 	}
 	err := errors.New("no broker is configured")
-	for i := range d.brokers {
+	for i := range brokers {
 		if a := <-answers; a.err == nil {
 			return a.broker, nil
 		} else if i == 0 || refused(a.err) {
@@ -65,8 +78,21 @@ func (d dialer) firstToAnswer(ctx context.Context) (string, error) {
 	return "", err
 }
 
+// all returns the configured brokers, and then the others.
+func (d *dialer) all() []string {
+	brokers := slices.Clone(d.brokers)
+	if learned := d.learned.Load(); learned != nil {
+		for _, b := range *learned {
+			if address := net.JoinHostPort(b.Host, strconv.Itoa(int(b.Port))); !slices.Contains(d.brokers, address) {
+				brokers = append(brokers, address)
+			}
+		}
+	}
+	return brokers
+}
+
 // probe uses a connection of its own, since a broker takes only one request before a login.
-func (d dialer) probe(ctx context.Context, broker string) error {
+func (d *dialer) probe(ctx context.Context, broker string) error {
 	conn, err := d.connect(ctx, broker)
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
@@ -60,4 +61,31 @@ func TestLeaderMoves(t *testing.T) {
 		s.moveLeaders(cluster, kmsg.Fetch, func(r kmsg.Request) bool { return !refill(r) }))
 	oracle.CheckStream(t, s.Project, s.feed, messages)
 	oracle.CheckBatch(t, s.Project, s.feed, s.days, messages)
+}
+
+func TestOnlyConfiguredBrokerDies(t *testing.T) {
+	t.Parallel()
+	cluster := fake(t, brokers)
+	others := cluster.ListenAddrs()[:brokers-1]
+	s := withTopic(t, nil, cluster.ListenAddrs()[brokers-1])
+	require.NoError(t, cluster.MoveTopicPartition(s.feed.Topic, 0, brokers-1))
+	s.produce(s.client(), records(1, 10)...)
+	s.running(10)
+
+	require.NoError(t, cluster.RemoveNode(brokers-1))
+	sender := newSite(t, kafka.Config{Brokers: others})
+	sender.feed = s.feed
+	sender.produce(sender.client(), records(11, 20)...)
+	s.commits(20)
+}
+
+func TestPartitionAddedUnderARunningJob(t *testing.T) {
+	eachBroker(t, nil, func(s *site) {
+		s.produce(s.client(), records(1, 10)...)
+		s.running(10)
+		_, err := kadm.NewClient(s.client()).CreatePartitions(s.Context(), 1, s.feed.Topic)
+		require.NoError(s, err)
+		require.NoError(s, s.Kafka.Write(s.Context(), s.feed.Topic, []kafka.Message{{Partition: 1, Value: records(11, 11)[0].Value}}))
+		s.commits(11)
+	})
 }

@@ -35,6 +35,7 @@ func (c *Client) layout(ctx context.Context, topic string) (*layout, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.dialer.learned.Store(&response.Brokers)
 	if len(response.Topics) != 1 || response.Topics[0].ErrorCode == kerr.UnknownTopicOrPartition.Code {
 		return nil, c.explain(fmt.Errorf("topic %s %w", topic, ErrNoTopic))
 	}
