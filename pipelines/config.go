@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -49,7 +50,6 @@ type Retain struct {
 
 // NewFeed returns a feed with every default.
 func NewFeed(name string) Feed {
-	const day = 24 * time.Hour
 	return Feed{feed.New(name), lambda.Limits{MaxDeadLetters: 0.01}, Retain{Detail: 35 * day, Totals: 800 * day}}
 }
 
@@ -87,6 +87,9 @@ func Parse(text []byte, dir string) (*Config, error) {
 	if err := decodeYAML(text, &f); err != nil {
 		return nil, err
 	}
+	if err := checkTLS(text); err != nil {
+		return nil, err
+	}
 	c := &Config{Kafka: f.Kafka, Store: f.Store.In(dir)}
 	if c.Store == "" {
 		c.Store = DefaultStore
@@ -115,7 +118,8 @@ func completeKafka(k *kafka.Config, dir string) error {
 		k.Brokers = []string{DefaultBroker}
 	}
 	for _, broker := range k.Brokers {
-		if _, _, err := net.SplitHostPort(broker); err != nil {
+		_, port, _ := net.SplitHostPort(broker) // the port is empty if it fails
+		if _, err := strconv.ParseUint(port, 10, 16); err != nil {
 			return fmt.Errorf("kafka.brokers: %q is not HOST:PORT", broker)
 		}
 	}

@@ -4,18 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
-	"github.com/xhit/go-str2duration/v2"
-
-	"github.com/plumbline/plumbline/io/store"
 	"github.com/plumbline/plumbline/transforms/feed"
-	"github.com/plumbline/plumbline/transforms/frame"
 	"github.com/plumbline/plumbline/transforms/instant"
 )
 
@@ -35,7 +27,7 @@ type feedFile struct {
 	Tolerance       scalar                 `yaml:"tolerance"`
 	Restarts        scalar                 `yaml:"restarts"`
 	Shards          scalar                 `yaml:"shards"`
-	GroupBy         []scalar               `yaml:"group_by"`
+	GroupBy         []*scalar              `yaml:"group_by"`
 	Measures        map[string]measureFile `yaml:"measures"`
 	Retain          struct {
 		Detail scalar `yaml:"detail"`
@@ -50,9 +42,6 @@ type measureFile struct {
 	Mean scalar `yaml:"mean"`
 }
 
-// kafkaName is what Kafka allows in a topic's name. A feed's name is its default topic, and part of a group's name.
-var kafkaName = regexp.MustCompile(`^[\w.-]{1,200}$`)
-
 func (w *feedFile) parse(name string) (Feed, error) {
 	f, p := NewFeed(name), new(parser)
 	if _, err := parseName(name); err != nil {
@@ -61,7 +50,6 @@ func (w *feedFile) parse(name string) (Feed, error) {
 	if w == nil {
 		return f, nil
 	}
-	const day, century = 24 * time.Hour, 100 * 365 * 24 * time.Hour
 	set(p, &f.Topic, "topic", w.Topic, parseName)
 	set(p, &f.Fingerprint, "fingerprint", w.Fingerprint, parseAlgorithm)
 	set(p, &f.Timezone, "timezone", w.Timezone, parseZone)
@@ -76,58 +64,57 @@ func (w *feedFile) parse(name string) (Feed, error) {
 	set(p, &f.Limits.Tolerance, "tolerance", w.Tolerance, parseTolerance)
 	set(p, &f.Restarts, "restarts", w.Restarts, parseRestarts)
 	set(p, &f.Shards, "shards", w.Shards, ParseShards)
-	set(p, &f.Retain.Detail, "retain.detail", w.Retain.Detail, duration(day, century))
-	f.Retain.Totals = max(f.Retain.Totals, f.Retain.Detail)
-	set(p, &f.Retain.Totals, "retain.totals", w.Retain.Totals, duration(day, century))
-	f.Retain.Detail = min(f.Retain.Totals, f.Retain.Detail)
+	f.parseRetain(p, w.Retain.Detail, w.Retain.Totals)
 	for _, field := range w.GroupBy {
-		set(p, &f.GroupBy, "group_by", field, f.addGroupBy)
+		if field == nil {
+			return f, fmt.Errorf("feeds.%s.group_by: a field is null; to mean one of that name, put it in quotes", name)
+		}
+		set(p, &f.GroupBy, "group_by", *field, f.addGroupBy)
 	}
 	for _, measure := range slices.Sorted(maps.Keys(w.Measures)) {
-		m, before := w.Measures[measure], len(f.Measures)
-		for op, field := range map[feed.Op]scalar{feed.Sum: m.Sum, feed.Min: m.Min, feed.Max: m.Max, feed.Mean: m.Mean} {
-			if field.text != "" {
-				f.Measures = append(f.Measures, feed.Measure{Name: measure, Op: op, Field: field.text})
-			}
-		}
-		if len(f.Measures) != before+1 && p.err == nil {
-			p.err = fmt.Errorf("feeds.%s.measures.%s needs one of sum, min, max and mean, as in {sum: amount}", name, measure)
+		if err := f.addMeasure(measure, w.Measures[measure]); err != nil && p.err == nil {
+			p.err = fmt.Errorf("feeds.%s.measures: %w", name, err)
 		}
 	}
 	return f, p.err
 }
 
-func parseName(text string) (string, error) {
-	if !kafkaName.MatchString(text) {
-		return "", fmt.Errorf("%q is not a name of up to 200 letters, digits, dots, dashes and underscores", text)
+// parseRetain lets a default give way to the setting that is written, since detail cannot outlive totals.
+func (f *Feed) parseRetain(p *parser, detail, totals scalar) {
+	least := day
+	if set(p, &f.Retain.Detail, "retain.detail", detail, duration(day, century)); detail.line != 0 {
+		least = f.Retain.Detail
 	}
-	return text, nil
-}
-
-func parseAlgorithm(text string) (a frame.Algorithm, err error) {
-	err = a.UnmarshalText([]byte(text))
-	return a, err
-}
-
-func parseZone(text string) (string, error) {
-	if _, err := time.LoadLocation(text); err != nil || text == "" || text == "Local" {
-		return "", fmt.Errorf("%q is not a time zone such as UTC or Europe/Berlin", text)
+	f.Retain.Totals = max(f.Retain.Totals, least)
+	set(p, &f.Retain.Totals, "retain.totals", totals, duration(day, century))
+	if f.Retain.Totals < least && p.err == nil {
+		p.err = &lineError{totals.line, errors.New("retain.totals cannot be shorter than retain.detail")}
 	}
-	return text, nil
+	f.Retain.Detail = min(f.Retain.Totals, f.Retain.Detail)
 }
 
-func duration(least, most time.Duration) func(string) (time.Duration, error) {
-	return func(text string) (time.Duration, error) {
-		d, err := str2duration.ParseDuration(text)
-		switch {
-		case err != nil:
-			return 0, fmt.Errorf("%q is not a duration such as 500ms, 30s, 10m, 2h or 7d", text)
-		case d < least || d > most || d%time.Millisecond != 0:
-			return 0, fmt.Errorf("%s is not a whole number of milliseconds from %s to %s", text, str2duration.String(least), str2duration.String(most))
-		default:
-			return d, nil
+func (f *Feed) addMeasure(name string, m measureFile) error {
+	before := len(f.Measures)
+	for op, field := range map[feed.Op]scalar{feed.Sum: m.Sum, feed.Min: m.Min, feed.Max: m.Max, feed.Mean: m.Mean} {
+		if field.text != "" {
+			f.Measures = append(f.Measures, feed.Measure{Name: name, Op: op, Field: field.text})
 		}
 	}
+	switch {
+	case name == "":
+		return errors.New("a measure needs a name, as in revenue: {sum: amount}")
+	case len(f.Measures) != before+1:
+		return fmt.Errorf("%q needs one of sum, min, max and mean, as in {sum: amount}", name)
+	default:
+		return nil
+	}
+}
+
+func (f *Feed) addGroupBy(field string) ([]string, error) {
+	if field == "" || slices.Contains(f.GroupBy, field) {
+		return nil, fmt.Errorf("the field %q is empty, or is named twice", field)
+	}
+	return append(f.GroupBy, field), nil
 }
 
 // Time reads a time, in the feed's zone if it has no offset.
@@ -141,7 +128,7 @@ func (f *Feed) Time(text string) (feed.Time, error) {
 }
 
 func (f *Feed) parseMinTime(text string) (feed.Time, error) {
-	if len(text) == len("2000") { // a year, and not Unix seconds
+	if _, err := time.Parse("2006", text); err == nil { // a year, and not Unix seconds
 		text += "-01-01"
 	}
 	t, err := f.Time(text)
@@ -149,53 +136,4 @@ func (f *Feed) parseMinTime(text string) (feed.Time, error) {
 		err = errors.New("it cannot be before 1900")
 	}
 	return t, err
-}
-
-func parseFrameSize(text string) (int, error) {
-	n, err := humanize.ParseBytes(text)
-	if err != nil || n < 64 || n > frame.MaxSize {
-		return 0, fmt.Errorf("%q is not a size from 64B to 16MiB", text)
-	}
-	return int(n), nil
-}
-
-// parsePercent wants the sign, since 0.1 could be a tenth or a thousandth.
-func parsePercent(text string) (float64, error) {
-	number, signed := strings.CutSuffix(text, "%")
-	percent, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
-	if inRange := percent >= 0 && percent <= 100; err != nil || !inRange || !signed && percent != 0 {
-		return 0, fmt.Errorf("%q is not a percentage from 0%% to 100%%, such as 0.1%%", text)
-	}
-	return percent / 100, nil
-}
-
-func parseTolerance(text string) (*float64, error) {
-	if text == "none" {
-		return nil, nil
-	}
-	fraction, err := parsePercent(text)
-	return &fraction, err
-}
-
-func parseRestarts(text string) (bool, error) {
-	if text != "allow" && text != "conflict" {
-		return false, fmt.Errorf("%q is not allow or conflict", text)
-	}
-	return text == "allow", nil
-}
-
-// ParseShards reads a number of shards.
-func ParseShards(text string) (int, error) {
-	n, err := strconv.Atoi(text)
-	if err != nil || n < 1 || n > store.MaxShards {
-		return 0, fmt.Errorf("%q is not a number from 1 to %d", text, store.MaxShards)
-	}
-	return n, nil
-}
-
-func (f *Feed) addGroupBy(field string) ([]string, error) {
-	if field == "" || slices.Contains(f.GroupBy, field) {
-		return nil, fmt.Errorf("the field %q is empty, or is named twice", field)
-	}
-	return append(f.GroupBy, field), nil
 }

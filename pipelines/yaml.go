@@ -54,17 +54,17 @@ func decodeYAML(text []byte, into *file) error {
 
 // The library's messages that speak of Go's types.
 var (
-	unknownKey = regexp.MustCompile(`(?s)^field (.*) not found in type `)
+	unknownKey = regexp.MustCompile(`(?s)^field (.*) not found in type (.*)`)
 	wrongKind  = regexp.MustCompile(`(?s)^cannot construct .* into (\[\]|string|secret\.Ref|)`)
 )
 
 func reword(message string) string {
 	if m := unknownKey.FindStringSubmatch(message); m != nil {
-		return fmt.Sprintf("unknown key %q; the nearest is %s", m[1], nearestKey(m[1]))
+		return fmt.Sprintf("unknown key %q; the nearest is %s", m[1], nearestKey(m[1], m[2]))
 	}
 	switch m := wrongKind.FindStringSubmatch(message); {
 	case m == nil:
-		return message
+		return strings.Join(strings.Fields(message), " ") // it may quote several lines
 	case m[1] == "[]":
 		return "a list belongs here, as in [a, b]"
 	case m[1] == "":
@@ -76,29 +76,47 @@ func reword(message string) string {
 
 var errNotScalar = errors.New("a single value belongs here, not a list or a map")
 
-// nearestKey returns the path of the known key that is spelled most like the given one.
-func nearestKey(key string) string {
-	distance := func(path string) int {
-		return levenshtein.ComputeDistance(strings.ToLower(key), path[strings.LastIndex(path, ".")+1:])
+// knownKey is a key of a config, and the Go type that has it.
+type knownKey struct{ prefix, name, owner string }
+
+// nearestKey returns the path of the known key that is spelled most like one that a type lacks. A key of another
+// type has to be nearer by two letters.
+func nearestKey(key, owner string) string {
+	distance := func(k knownKey) int {
+		d := 2 * levenshtein.ComputeDistance(strings.ToLower(key), k.name)
+		if k.owner != owner {
+			d += 3
+		}
+		return d
 	}
-	return slices.MinFunc(keyPaths(reflect.TypeFor[file](), ""), func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
+	k := slices.MinFunc(knownKeys(reflect.TypeFor[file](), ""), func(a, b knownKey) int { return cmp.Compare(distance(a), distance(b)) })
+	return k.prefix + k.name
 }
 
-func keyPaths(t reflect.Type, prefix string) (paths []string) {
+func knownKeys(t reflect.Type, prefix string) (keys []knownKey) {
 	switch t.Kind() {
 	case reflect.Pointer:
-		return keyPaths(t.Elem(), prefix)
+		return knownKeys(t.Elem(), prefix)
 	case reflect.Map:
-		return keyPaths(t.Elem(), prefix+"NAME.")
+		return knownKeys(t.Elem(), prefix+"NAME.")
 	case reflect.Struct:
 		for field := range t.Fields() {
-			if key := field.Tag.Get("yaml"); key != "" {
-				paths = append(append(paths, prefix+key), keyPaths(field.Type, prefix+key+".")...)
+			if name := field.Tag.Get("yaml"); name != "" {
+				keys = append(append(keys, knownKey{prefix, name, t.String()}), knownKeys(field.Type, prefix+name+".")...)
 			}
 		}
 	default:
 	}
-	return paths
+	return keys
+}
+
+// checkTLS refuses a bare `tls:`, which YAML reads as no TLS at all.
+func checkTLS(text []byte) error {
+	var raw struct{ Kafka struct{ TLS yaml.Node } }
+	if yaml.Unmarshal(text, &raw) == nil && raw.Kafka.TLS.Tag == "!!null" {
+		return &lineError{raw.Kafka.TLS.Line, errors.New("kafka.tls is empty; write `tls: {}` to trust the system's authorities, or leave it out")}
+	}
+	return nil
 }
 
 // scalar is a value as it is written, with its line. The line is 0 where the key is absent.
