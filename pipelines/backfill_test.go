@@ -91,3 +91,36 @@ func TestServingTakesTheBatchWhereADayIsPublished(t *testing.T) {
 	}
 	assert.Equal(t, []lambda.Layer{lambda.Stream, lambda.Batch, lambda.Stream, lambda.Serving}, layers)
 }
+
+// The day spills into several buckets, its conflicts into several files, and the diff reads it in several parts.
+func TestLargeDayIsTakenInParts(t *testing.T) {
+	const records, every = 320_000, 12
+	s := newScene(t, 1, "measures: {}, window: 1h")
+	var events []event
+	add := func(seq int, payload string) {
+		e := sale(uint64(seq), "00:00:00", "0").saying(payload)
+		if e.Time += int64(seq) * 200; len(events) == 0 || len(events[len(events)-1].raw) > 1<<16 {
+			events = append(events, event{arrived: at("23:00:00")})
+		}
+		events[len(events)-1].raw = e.Append(events[len(events)-1].raw)
+	}
+	for seq := range records {
+		if seq%every != 0 {
+			add(seq, "")
+		}
+	}
+	closing := sale(records, "23:00:00", "0")
+	events[len(events)-1].raw = closing.Append(events[len(events)-1].raw)
+	for seq := 0; seq < records; seq += every {
+		add(seq, "")
+	}
+	for seq := 1; seq < records; seq += 1000 * every {
+		add(seq, "rival")
+	}
+	s.send(events...)
+	s.catchUp()
+	s.publish(day1)
+	r := s.reconcile(day1)
+	s.assertVerdict(r, lambda.Explained, causes{lambda.Late: records/every + 1})
+	assert.Equal(t, block.Counts{Accepted: records + 1, DeadLetters: 27}, r.Run.Counts)
+}
