@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	_ "github.com/jackc/pgx/v5/stdlib" // the drivers
+	_ "github.com/jackc/pgx/v5/stdlib" // for SQL
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kfake"
-	_ "modernc.org/sqlite"
+	_ "modernc.org/sqlite" // for SQL
 
 	"github.com/plumbline/plumbline/io/secret"
 )

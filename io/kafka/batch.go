@@ -49,7 +49,8 @@ func cutBatch(batches []byte) (first, rest []byte) {
 var errDamaged = errors.New("the batch is damaged, on the broker's disk or on the way")
 
 func readBatch(b *kmsg.RecordBatch, raw []byte) error {
-	if b.ReadFrom(raw) != nil || b.Magic != batchMagic || uint32(b.CRC) != crc32.Checksum(raw[crcEnd:], castagnoli) {
+	if b.ReadFrom(raw) != nil || b.Magic != batchMagic || b.LastOffsetDelta < 0 ||
+		uint32(b.CRC) != crc32.Checksum(raw[crcEnd:], castagnoli) {
 		return errDamaged
 	}
 	return nil

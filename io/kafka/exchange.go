@@ -42,7 +42,7 @@ type exchange struct {
 	reply   []byte
 }
 
-func (e *exchange) ApiKey() protocol.ApiKey { return protocol.ApiKey(e.request.Key()) } //nolint:staticcheck // kafka-go names it
+func (e *exchange) ApiKey() protocol.ApiKey { return protocol.ApiKey(e.request.Key()) } //nolint:revive // kafka-go names it
 
 func (*exchange) Required(map[protocol.ApiKey]int16) bool { return true }
 

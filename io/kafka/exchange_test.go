@@ -49,14 +49,12 @@ func FuzzReply(f *testing.F) {
 		return r
 	}
 	for pick := range uint8(len(keys)) {
-		f.Add(pick, kbin.AppendBytes(nil, response(pick).AppendTo(make([]byte, 5))))
+		f.Add(pick, response(pick).AppendTo(make([]byte, 5)))
 	}
-	f.Fuzz(func(t *testing.T, pick uint8, wire []byte) {
-		reply, err := receive(wire)
-		if err != nil {
-			return
-		}
-		require.Equal(t, string(wire[4:4+binary.BigEndian.Uint32(wire)]), string(reply))
+	f.Fuzz(func(t *testing.T, pick uint8, sent []byte) {
+		reply, err := receive(kbin.AppendBytes(nil, sent))
+		require.NoError(t, err)
+		require.Equal(t, string(sent), string(reply))
 		if first := response(pick); decode(first, reply) == nil {
 			require.NoError(t, response(pick).ReadFrom(first.AppendTo(nil)))
 		}

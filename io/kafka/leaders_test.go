@@ -69,8 +69,7 @@ func TestOnlyConfiguredBrokerDies(t *testing.T) {
 	others := cluster.ListenAddrs()[:brokers-1]
 	s := withTopic(t, nil, cluster.ListenAddrs()[brokers-1])
 	require.NoError(t, cluster.MoveTopicPartition(s.feed.Topic, 0, brokers-1))
-	s.produce(s.client(), records(1, 10)...)
-	s.running(10)
+	s.running()
 
 	require.NoError(t, cluster.RemoveNode(brokers-1))
 	sender := newSite(t, kafka.Config{Brokers: others})
@@ -81,8 +80,7 @@ func TestOnlyConfiguredBrokerDies(t *testing.T) {
 
 func TestPartitionAddedUnderARunningJob(t *testing.T) {
 	eachBroker(t, nil, func(s *site) {
-		s.produce(s.client(), records(1, 10)...)
-		s.running(10)
+		s.running()
 		_, err := kadm.NewClient(s.client()).CreatePartitions(s.Context(), 1, s.feed.Topic)
 		require.NoError(s, err)
 		require.NoError(s, s.Kafka.Write(s.Context(), s.feed.Topic, []kafka.Message{{Partition: 1, Value: records(11, 11)[0].Value}}))

@@ -157,6 +157,7 @@ func TestManySmallBombsTakeManyFetches(t *testing.T) {
 // Each input is parsed as it is, and again with a CRC that fits, so that the fuzzer gets past the check.
 func FuzzBatches(f *testing.F) {
 	f.Add(slices.Concat(batchOf(f, 0), legacyOf(3), batchOf(f, 4)), uint8(1))
+	f.Add(batchOf(f, 9, func(b *kmsg.RecordBatch) { b.LastOffsetDelta = -2 }), uint8(0))
 	for _, codec := range codecs {
 		f.Add(batchOf(f, 0, packedWith(f, codec)), uint8(0))
 	}
@@ -176,7 +177,8 @@ func FuzzBatches(f *testing.F) {
 			return out.Messages
 		}
 		check(batches)
-		if len(batches) < crcEnd || batches[magicAt] != batchMagic {
+		// franz-go gives a meaning of its own to an attribute that Kafka does not use.
+		if len(batches) < crcEnd+2 || batches[magicAt] != batchMagic || batches[crcEnd+1]&0x80 != 0 {
 			return
 		}
 		sealed := seal(slices.Clone(batches))

@@ -112,7 +112,7 @@ func (fn *readFn[P]) ProcessElement(ctx context.Context, estimator *sdf.ManualWa
 		return sdf.StopProcessing(), nil
 	case err != nil || c.Commit-stored.Commit > commitsAhead:
 		fn.waits++
-		return sdf.ResumeProcessingIn(min(storeWait*time.Duration(fn.waits), commitEvery)), nil
+		return sdf.ResumeProcessingIn(min(storeWait*time.Duration(fn.waits), commitEvery)), nil //nolint:nilerr // an outage is waited out
 	}
 	fn.waits = 0
 	fn.plan(state.Counts)

@@ -13,9 +13,10 @@ import (
 	"github.com/plumbline/plumbline/pipelines"
 )
 
-// running starts the streaming job, and returns once it has committed some frames. The result waits for the error that
+// running starts the streaming job, and returns once it has committed ten frames. The result waits for the error that
 // must end it.
-func (s *site) running(frames int64) (failure func() error) {
+func (s *site) running() (failure func() error) {
+	s.produce(s.client(), records(1, 10)...)
 	ctx, cancel := context.WithTimeout(s.Context(), patience)
 	var err error
 	ended := make(chan struct{})
@@ -27,7 +28,7 @@ func (s *site) running(frames int64) (failure func() error) {
 		cancel()
 		<-ended
 	})
-	s.commits(frames)
+	s.commits(10)
 	return func() error {
 		<-ended
 		require.NoError(s, ctx.Err(), "the job went on")
@@ -44,8 +45,7 @@ func (s *site) commits(frames int64) {
 
 func TestRetentionPassesARunningJob(t *testing.T) {
 	s, cluster := newFakeSite(t)
-	s.produce(s.client(), records(1, 10)...)
-	failure := s.running(10)
+	failure := s.running()
 	outage := cluster.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Fetch}, Err: kerr.NotLeaderForPartition, Count: -1})
 	s.produce(s.client(), records(11, 30)...)
 	require.NoError(t, cluster.DeleteRecords(s.feed.Topic, 0, 25))
@@ -56,8 +56,7 @@ func TestRetentionPassesARunningJob(t *testing.T) {
 // An unclean election does this. The fake cannot cut a log short, so it says that it has.
 func TestLogCutShortUnderARunningJob(t *testing.T) {
 	s, cluster := newFakeSite(t)
-	s.produce(s.client(), records(1, 10)...)
-	failure := s.running(10)
+	failure := s.running()
 	cluster.ControlKey(kmsg.ListOffsets.Int16(), func(r kmsg.Request) (kmsg.Response, error, bool) {
 		cluster.KeepControl()
 		request, _ := r.(*kmsg.ListOffsetsRequest)
@@ -71,8 +70,7 @@ func TestLogCutShortUnderARunningJob(t *testing.T) {
 
 func TestOffsetOutOfRangeForAMoment(t *testing.T) {
 	s, cluster := newFakeSite(t)
-	s.produce(s.client(), records(1, 10)...)
-	s.running(10)
+	s.running()
 	stale := cluster.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Fetch}, Err: kerr.OffsetOutOfRange})
 	s.produce(s.client(), records(11, 20)...)
 	s.commits(20)
@@ -81,8 +79,7 @@ func TestOffsetOutOfRangeForAMoment(t *testing.T) {
 
 func TestTopicReplacedUnderARunningJob(t *testing.T) {
 	eachBroker(t, nil, func(s *site) {
-		s.produce(s.client(), records(1, 10)...)
-		failure := s.running(10)
+		failure := s.running()
 		require.NoError(s, s.Kafka.Delete(s.Context(), s.feed.Topic))
 		s.await(func() bool {
 			_, err := kadm.NewClient(s.client()).CreateTopic(s.Context(), 1, 1, nil, s.feed.Topic)
@@ -96,8 +93,7 @@ func TestTopicReplacedUnderARunningJob(t *testing.T) {
 func TestRightsTakenFromARunningJob(t *testing.T) {
 	apache(t)
 	s, cluster := newFakeSite(t)
-	s.produce(s.client(), records(1, 10)...)
-	failure := s.running(10)
+	failure := s.running()
 	cluster.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Fetch}, Err: kerr.TopicAuthorizationFailed, Count: -1})
 	require.ErrorContains(t, failure(), "TOPIC_AUTHORIZATION_FAILED")
 }

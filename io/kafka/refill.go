@@ -37,7 +37,7 @@ func (fn *refillFn) ProcessElement(ctx context.Context, in *ledger.Commit) (*led
 			bare = append(bare, &out.Asides[i])
 		}
 	}
-	slices.SortFunc(bare, func(a, b *block.Aside) int { return a.Position.Compare(b.Position) })
+	slices.SortFunc(bare, func(a, b *block.Aside) int { return a.Compare(b.Position) })
 	for len(bare) > 0 {
 		h, err := fn.Topic.fetch(ctx, []want{{bare[0].Partition, bare[0].Offset}}, refillBytes)
 		if isGone(err) {

@@ -53,9 +53,10 @@ func (c *Client) Write(ctx context.Context, topic string, messages []Message) er
 	for partition, queue := range queues {
 		group.Go(func() (err error) {
 			var l *layout
-			for n := 0; len(queue) > 0 && err == nil; queue = queue[n:] {
-				n = fitting(queue)
+			for len(queue) > 0 && err == nil {
+				n := fitting(queue)
 				batch := pack(queue[:n], now)
+				queue = queue[n:]
 				err = retry(ctx, func() (err error) {
 					l, err = c.produce(ctx, l, topic, partition, batch)
 					return err

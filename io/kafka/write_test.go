@@ -55,7 +55,7 @@ func TestWriteStopsAtARefusedBatch(t *testing.T) {
 	cluster.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Produce}, Err: kerr.MessageTooLarge})
 	sent, _ := threeBatches()
 	require.ErrorContains(t, s.Kafka.Write(t.Context(), s.feed.Topic, sent), "MESSAGE_TOO_LARGE")
-	require.Zero(t, len(s.messages()), "the log has a hole")
+	require.Empty(t, s.messages(), "the log has a hole")
 }
 
 func TestWriteToATopicMadeJustNow(t *testing.T) {
