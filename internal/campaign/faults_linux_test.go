@@ -120,7 +120,9 @@ func outage(name string, during func(r *round, stream *job)) fault {
 		stream := r.working()
 		backfill := r.recomputing()
 		during(r, stream)
+		over := time.Now()
 		r.catchesUp(stream)
+		r.Logf("caught up %s after the outage", time.Since(over).Round(time.Millisecond))
 		r.exits(backfill, 0)
 		r.stops(stream)
 	}}
