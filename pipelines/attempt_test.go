@@ -79,7 +79,7 @@ func TestSecondJobFencesTheFirst(t *testing.T) {
 	rig.EachStore(t, func(t *testing.T, url secret.Ref) {
 		s := sceneOn(t, rig.Brokers(t), url, 1, "")
 		s.send(sale(1, "10:00:00", "1"))
-		first := s.start(pipelines.StreamOptions{})
+		first := s.start()
 		s.awaitFrames(1)
 
 		s.configure("window: 5m")
@@ -88,7 +88,7 @@ func TestSecondJobFencesTheFirst(t *testing.T) {
 		s.awaitFrames(2) // a job that is refused takes nothing over
 
 		s.configure("")
-		second := s.start(pipelines.StreamOptions{})
+		second := s.start()
 		s.send(sale(3, "11:00:00", "4"))
 		require.ErrorContains(t, first.wait(), lambda.ErrFenced.Error())
 		s.awaitFrames(1)

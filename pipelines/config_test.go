@@ -128,7 +128,7 @@ func badConfigs(t testing.TB) map[string]string {
 func TestBadConfigGetsOneClearLine(t *testing.T) {
 	for config, message := range badConfigs(t) {
 		_, err := pipelines.Parse([]byte(config), "")
-		assert.EqualError(t, err, message, config) //nolint:testifylint // the other cases are worth seeing too
+		assert.EqualError(t, err, message, config)
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/plumbline/plumbline/lambda"
-	"github.com/plumbline/plumbline/pipelines"
 )
 
 var redefine = lambda.AttemptOptions{Redefine: true}
@@ -72,7 +71,7 @@ func TestRedefineAppliesFromAWindowBoundary(t *testing.T) {
 func TestRedefineOfASilentFeedCutsNoWindowShort(t *testing.T) {
 	s := newScene(t, 1, "window: 24h, idle_after: 1ms, allowed_lateness: 0s")
 	s.send(order(1, "10:00:00"))
-	j := s.start(pipelines.StreamOptions{})
+	j := s.start()
 	s.await("the watermark to follow the clock", func() bool { return s.finalRows() == 1 })
 	require.NoError(t, j.stop())
 	calendar, err := s.feed.Calendar()

@@ -14,7 +14,6 @@ import (
 	"github.com/plumbline/plumbline/internal/rig"
 	"github.com/plumbline/plumbline/io/secret"
 	"github.com/plumbline/plumbline/lambda"
-	"github.com/plumbline/plumbline/pipelines"
 	"github.com/plumbline/plumbline/transforms/block"
 )
 
@@ -31,7 +30,7 @@ func TestEmptyPartitionHoldsWindowsOpenOnlyUntilItIsIdle(t *testing.T) {
 func TestSilentFeedFollowsTheClockAndClosesItsLastWindow(t *testing.T) {
 	s := newScene(t, 2, "idle_after: 100ms")
 	s.send(sale(1, "10:00:00", "1"))
-	j := s.start(pipelines.StreamOptions{})
+	j := s.start()
 	s.await("the final row", func() bool { return s.finalRows() == 1 })
 	require.NoError(t, j.stop())
 	s.assertRows(lambda.Stream, "28 10:00 1m0s 1 total=1")
@@ -51,7 +50,7 @@ func TestStoreThatStallsPastIdleAfterMakesNothingLate(t *testing.T) {
 	t.Parallel()
 	rig.EachStore(t, func(t *testing.T, url secret.Ref) {
 		s := sceneOn(t, rig.Brokers(t), url, 2, "idle_after: 200ms")
-		j := s.start(pipelines.StreamOptions{})
+		j := s.start()
 		s.awaitCommits(1)
 		stall, err := rig.SQL(t, url).Begin()
 		require.NoError(t, err)
@@ -70,7 +69,7 @@ func TestStoreThatStallsPastIdleAfterMakesNothingLate(t *testing.T) {
 func TestPartitionAddedWhileTheJobRunsIsReadFromItsStart(t *testing.T) {
 	s := newScene(t, 1, "")
 	s.send(sale(1, "10:00:00", "1"))
-	j := s.start(pipelines.StreamOptions{})
+	j := s.start()
 	s.awaitFrames(1)
 	s.addPartitions(2)
 	s.send(sale(1, "10:00:01", "2").on(1), sale(2, "10:00:02", "4").on(1))
@@ -97,7 +96,7 @@ func TestRetriesAfterABrokerOutageAreNotLate(t *testing.T) {
 	s := sceneOn(t, cluster.ListenAddrs(), rig.SQLite(t), 1, "idle_after: 500ms")
 	s.send(sale(1, "10:00:00", "1"))
 	polls.Store(1)
-	j := s.start(pipelines.StreamOptions{})
+	j := s.start()
 	s.awaitFrames(1)
 	time.Sleep(3 * s.feed.IdleAfter)
 
@@ -113,7 +112,7 @@ func TestRetriesAfterABrokerOutageAreNotLate(t *testing.T) {
 func TestReachingTheEndOfAnOldLogMakesNothingLate(t *testing.T) {
 	s := newScene(t, 1, "idle_after: 1h")
 	s.send(sale(1, "10:00:00", "1"))
-	j := s.start(pipelines.StreamOptions{})
+	j := s.start()
 	s.awaitCommits(3)
 	s.send(sale(2, "10:00:01", "2"))
 	assert.Equal(t, block.Counts{Accepted: 2}, s.awaitFrames(2))

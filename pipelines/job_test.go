@@ -15,13 +15,10 @@ import (
 func (s *scene) attempt(o lambda.AttemptOptions) error {
 	ctx, cancel := context.WithTimeout(s.t.Context(), patience)
 	defer cancel()
-	_, err := s.Stream(ctx, []pipelines.Feed{s.feed}, pipelines.StreamOptions{UntilCaughtUp: true, Attempt: always(o)})
+	options := func(pipelines.Feed) lambda.AttemptOptions { return o }
+	_, err := s.Stream(ctx, []pipelines.Feed{s.feed}, pipelines.StreamOptions{UntilCaughtUp: true, Attempt: options})
 	require.NoError(s.t, ctx.Err(), "the stream did not catch up")
 	return err
-}
-
-func always(o lambda.AttemptOptions) func(pipelines.Feed) lambda.AttemptOptions {
-	return func(pipelines.Feed) lambda.AttemptOptions { return o }
 }
 
 // catchUp returns the counts of an attempt that must succeed.
@@ -39,12 +36,12 @@ type job struct {
 }
 
 // start returns once the job's attempt has begun.
-func (s *scene) start(o pipelines.StreamOptions) job {
+func (s *scene) start() job {
 	s.t.Helper()
 	ctx, cancel := context.WithTimeout(s.t.Context(), patience)
 	before, feeds, ended := s.state().Attempt, []pipelines.Feed{s.feed}, make(chan error, 1)
 	go func() {
-		_, err := s.Stream(ctx, feeds, o)
+		_, err := s.Stream(ctx, feeds, pipelines.StreamOptions{})
 		ended <- err
 	}()
 	j := job{cancel, sync.OnceValue(func() error { return <-ended })}

@@ -103,7 +103,7 @@ func TestTopicIsDeletedAndMadeAgain(t *testing.T) {
 func TestRunningJobStopsWhenItsTopicIsReplaced(t *testing.T) {
 	s := newScene(t, 1, "")
 	s.send(sale(1, "10:00:00", "1"))
-	j := s.start(pipelines.StreamOptions{})
+	j := s.start()
 	s.awaitFrames(1)
 	s.replaceTopic(1)
 	s.send(sale(2, "10:00:01", "2"), sale(3, "10:00:02", "4"))

@@ -129,7 +129,7 @@ func (fn *loadConflictsFn) ProcessElement(key string, emit func(*ledger.Commit))
 	if err := Each(fn.Dir, key, func(a *block.Aside) { asides = append(asides, *a) }); err != nil {
 		return worker.Fail(err)
 	}
-	slices.SortFunc(asides, func(a, b block.Aside) int { return a.Position.Compare(b.Position) })
+	slices.SortFunc(asides, func(a, b block.Aside) int { return a.Compare(b.Position) })
 	for some := range slices.Chunk(asides, refillFrames) {
 		emit(&ledger.Commit{Asides: some})
 	}
