@@ -38,6 +38,17 @@ type StreamOptions struct {
 // Stream runs the streaming job until ctx is done, and then commits what it has read. It returns the state in which
 // it leaves each feed.
 func (p *Project) Stream(ctx context.Context, feeds []Feed, o StreamOptions) ([]lambda.State, error) {
+	for {
+		states, err := p.streamOnce(ctx, feeds, o)
+		if !errors.Is(err, errStumbled) || ctx.Err() != nil {
+			return states, err
+		}
+		worker.Log.Print("the runner failed on a machine that is short of CPU; going on with a new attempt")
+		o.Attempt = nil // its options have been applied
+	}
+}
+
+func (p *Project) streamOnce(ctx context.Context, feeds []Feed, o StreamOptions) ([]lambda.State, error) {
 	sources, err := p.begin(ctx, feeds, o)
 	if err != nil {
 		return nil, err

@@ -157,7 +157,17 @@ func (b *backfill) recompute(ctx context.Context, dir spill.Dir, plans []lambda.
 			continue
 		}
 		b.Progress("recomputing days", done, int64(len(days.Days)))
-		counts, err := b.publish(ctx, days, r.Day, ranges)
+		var counts block.Counts
+		isSpilled := true
+		err := despiteStumbles(func() (err error) {
+			if !isSpilled { // a try leaves no files of its day
+				err = b.scan(ctx, "reading messages", ranges, spill.Days{Dir: dir, Days: []feed.Day{r.Day}})
+			}
+			if isSpilled = false; err == nil {
+				counts, err = b.publish(ctx, days, r.Day, ranges)
+			}
+			return err
+		})
 		if results[i] = (DayResult{Day: r.Day, Outcome: Published, Counts: counts}); err != nil {
 			results[i] = DayResult{Day: r.Day, Outcome: Failed, Note: err.Error()}
 		}

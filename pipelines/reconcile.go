@@ -44,12 +44,16 @@ func (p *Project) Reconcile(ctx context.Context, f Feed, days []feed.Day) error 
 	if err != nil || len(due) == 0 {
 		return err
 	}
+	return despiteStumbles(func() error { return p.check(ctx, f, due) })
+}
+
+func (p *Project) check(ctx context.Context, f Feed, days []feed.Day) error {
 	number, err := p.Store.StartCheck(ctx, f.Name)
 	if err != nil {
 		return err
 	}
 	return run(ctx, func(s beam.Scope, job worker.Job) {
 		handle := store.Handle{Job: job, URL: p.Config.Store, Feed: f.Name, Patience: worker.Long}
-		reconcileGraph(s, f, due, store.Check{Handle: handle, Number: number})
+		reconcileGraph(s, f, days, store.Check{Handle: handle, Number: number})
 	}, unwatched)
 }

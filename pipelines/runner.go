@@ -72,6 +72,9 @@ func run(ctx context.Context, build func(beam.Scope, worker.Job), watch func(wor
 				_, _ = client.Cancel(context.WithoutCancel(ctx), &jobpb.CancelJobRequest{JobId: id}) // it may have ended already
 				return context.Cause(ctx)
 			}
+			if stumbled(err) {
+				return errStumbled
+			}
 			return worker.Cause(err)
 		}
 	}
