@@ -9,7 +9,7 @@ import (
 )
 
 type scaleCmd struct {
-	Inputs []string `arg:"" default:"10k,3m,30m,sources,one-source,jumps,groups,faults" enum:"10k,3m,30m,sources,one-source,jumps,groups,faults" help:"Any of ${enum}."`
+	Inputs []string `arg:"" default:"10k,3m,30m,3m-day,30m-day,sources,one-source,jumps,groups,faults" enum:"10k,3m,30m,3m-day,30m-day,sources,one-source,jumps,groups,faults" help:"Any of ${enum}."`
 }
 
 // inputs holds the flags of gen, and the feed's totals.
@@ -17,6 +17,8 @@ var inputs = map[string]struct{ load, totals string }{
 	"10k":        {"--records=10000", byRegion},
 	"3m":         {"--records=3000000", byRegion},
 	"30m":        {"--records=30000000", byRegion},
+	"3m-day":     {"--records=3000000 --rate=35", byRegion},
+	"30m-day":    {"--records=30000000 --rate=350", byRegion},
 	"sources":    {"--records=3000000 --sources=1000000", byRegion},
 	"one-source": {"--records=3000000 --sources=1", byRegion},
 	"jumps":      {"--records=3000000 --skip=1099511627775", byRegion},

@@ -65,7 +65,7 @@ func (p *Project) streamOnce(ctx context.Context, feeds []Feed, o StreamOptions)
 
 	err = run(running, func(s beam.Scope, job worker.Job) {
 		for _, source := range sources {
-			source.Job = job
+			source.Job, source.Feed.FinalOnly = job, o.Extend == nil
 			handle := store.Handle{Job: job, URL: p.Config.Store, Feed: source.Feed.Name, Patience: worker.Endless}
 			scope := s.Scope(source.Feed.Name)
 			results := streamGraph(scope, source, store.Attempt{Handle: handle, Number: source.From.Attempt, TopicID: source.From.TopicID})

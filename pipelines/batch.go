@@ -22,13 +22,13 @@ func scanGraph(s beam.Scope, f feed.Feed, topic kafka.Topic, ranges []lambda.Ran
 
 // dayGraph is the second half. It judges one day alone.
 //
-//	spill by identity ▶ ledger ▶ window ▶ the run's rows
-//	                       ╰─ dead letters ─╯
+//	spill by identity ▶ ledger ▶ spill by window ▶ window ▶ the run's rows
+//	                       ╰───────── dead letters ──────────╯
 func dayGraph(s beam.Scope, f feed.Feed, topic kafka.Topic, day *spill.Day, run store.Run) Results {
 	buckets := day.Buckets(s)
 	commits := transforms.Recount(s, f, buckets)
 	shares, late, refused := transforms.Outputs(s, commits)
-	panes := transforms.Window(s, f, shares)
+	panes := transforms.WindowMerged(s, f, day.Merge(s, shares))
 	store.WritePanes(s, run, panes)
 
 	whole, conflicts := day.InLogOrder(s, refused)

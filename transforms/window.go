@@ -15,6 +15,7 @@ import (
 
 func init() {
 	register.Function1x3(stamp)
+	register.Function1x2(stampPane)
 	register.Combiner3[*totals.Accumulator, *totals.Share, *totals.Pane](&mergeFn{})
 }
 
@@ -23,6 +24,16 @@ func init() {
 // allowed lateness, and a final one when it closes. In a batch it has only the final one.
 func Window(s beam.Scope, f feed.Feed, shares beam.PCollection) beam.PCollection {
 	s = s.Scope("Window")
+	return beam.DropKey(s, beam.CombinePerKey(s, &mergeFn{}, into(s, f, beam.ParDo(s, stamp, shares))))
+}
+
+// WindowMerged is Window for shares that have been merged into a PCollection<*totals.Pane> already.
+func WindowMerged(s beam.Scope, f feed.Feed, panes beam.PCollection) beam.PCollection {
+	s = s.Scope("Window")
+	return into(s, f, beam.ParDo(s, stampPane, panes))
+}
+
+func into(s beam.Scope, f feed.Feed, stamped beam.PCollection) beam.PCollection {
 	var lateData []beam.WindowIntoOption
 	if f.AllowedLateness != feed.Forever {
 		// The default trigger hides late data until the window expires, and Java runners insist on an early firing.
@@ -33,8 +44,11 @@ func Window(s beam.Scope, f feed.Feed, shares beam.PCollection) beam.PCollection
 			beam.PanesAccumulate(),
 		}
 	}
-	windowed := beam.WindowInto(s, window.NewFixedWindows(f.Window), beam.ParDo(s, stamp, shares), lateData...)
-	return beam.DropKey(s, beam.CombinePerKey(s, &mergeFn{}, windowed))
+	return beam.WindowInto(s, window.NewFixedWindows(f.Window), stamped, lateData...)
+}
+
+func stampPane(p *totals.Pane) (beam.EventTime, *totals.Pane) {
+	return beam.EventTime(p.Window.End - 1), p
 }
 
 // stamp keys a share by its window, since Beam counts windows from 1970 and a feed from each day's start.

@@ -40,7 +40,9 @@ func Write(s beam.Scope, d Dir, keyed beam.PCollection) beam.PCollection {
 	written := beam.ParDo(s, &writeFn{Dir: d}, keyed)
 	// The keys wait as a side input. After a GroupByKey they would be dated at the end of time, the watermark would
 	// follow them there, and every window further on would drop its records as late.
-	return beam.ParDo(s, distinct, beam.Impulse(s), beam.SideInput{Input: written})
+	keys := beam.ParDo(s, distinct, beam.Impulse(s), beam.SideInput{Input: written})
+	// Prism spins a core for as long as a stage with a side input runs, so the work that follows gets its own.
+	return beam.Reshuffle(s, keys)
 }
 
 func distinct(_ []byte, next func(*string) bool, emit func(string)) {
@@ -106,7 +108,7 @@ func Each[T any](d Dir, key string, yield func(*T)) error {
 	} else if err != nil {
 		return err
 	}
-	defer file.Close() //nolint:errcheck // it was only read
+	defer file.Close()
 	for values := codec.Decoding.NewDecoder(bufio.NewReaderSize(file, 256<<10)); ; {
 		value := new(T)
 		if err := values.Decode(value); errors.Is(err, io.EOF) {

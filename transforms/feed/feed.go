@@ -20,6 +20,8 @@ type Feed struct {
 	Lateness
 	// Shards is the number of parts that the stream's ledger is split into. It changes no result.
 	Shards int
+	// FinalOnly gives a window no pane until it closes. The store needs none before, and with many groups they are dear.
+	FinalOnly bool
 }
 
 // Era is a definition that held for event times before Until.

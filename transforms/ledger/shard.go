@@ -18,6 +18,7 @@ const historyEvery = 64
 type Shard struct {
 	*ledger
 	index, shards int
+	finalOnly     bool
 	tracker       *watermark.Tracker
 	spans         topic.Spans
 	// historyAt is how far windows had closed when the history was last stored.
@@ -29,7 +30,10 @@ type Shard struct {
 func NewShard(f feed.Feed, index int, p watermark.Progress) (*Shard, error) {
 	l, err := newLedger(f)
 	p.Partitions = slices.Clone(p.Partitions)
-	return &Shard{ledger: l, index: index, shards: f.Shards, tracker: watermark.NewTracker(f.Lateness, p), historyAt: feed.Earliest}, err
+	return &Shard{
+		ledger: l, index: index, shards: f.Shards, finalOnly: f.FinalOnly,
+		tracker: watermark.NewTracker(f.Lateness, p), historyAt: feed.Earliest,
+	}, err
 }
 
 // RestoreTotals takes back totals of a window that has no final rows.
@@ -105,7 +109,7 @@ func (s *Shard) commit() *Commit {
 			}
 			share.Totals, share.Closing, share.Coverage = w.totals(), true, covered.Pack()
 			c.Shares = append(c.Shares, share)
-		case w.End <= ended && w.unsent && number >= w.sent+w.wait:
+		case !s.finalOnly && w.End <= ended && w.unsent && number >= w.sent+w.wait:
 			// A runner keeps every share of an accumulating window, so each wait is twice the last.
 			share.Totals, w.unsent, w.sent, w.wait = w.totals(), false, number, max(1, 2*w.wait)
 			c.Shares = append(c.Shares, share)
