@@ -92,7 +92,7 @@ func (j *job) kill() bool {
 func (r *round) exits(j *job, code int) {
 	r.Helper()
 	r.await("the end of "+j.String(), j.hasEnded)
-	require.Equal(r, code, j.ProcessState.ExitCode(), "%s\n%s%s", j, &j.stdout, &j.stderr)
+	require.Equal(r, code, j.ProcessState.ExitCode(), "%s\n%.4000s\n%s", j, &j.stdout, &j.stderr)
 }
 
 // while waits for something that a job must live to see.
