@@ -92,7 +92,7 @@ func warnOfRisks(ctx context.Context, cluster kafka.Config, feeds []pipelines.Fe
 	if err != nil {
 		return err
 	}
-	defer client.Close() //nolint:errcheck // it has only read
+	defer client.Close()
 	for _, f := range feeds {
 		if _, err := client.Log(ctx, f.Topic); errors.Is(err, kafka.ErrNoTopic) {
 			step("warning: topic %s does not exist, so its settings were not checked", f.Topic)

@@ -48,7 +48,9 @@ func position(partition int32, offset int64) string {
 // timestamp is a time in JSON: RFC 3339 in UTC.
 type timestamp feed.Time
 
-func (t timestamp) String() string               { return feed.Time(t).String() }
+func (t timestamp) String() string { return feed.Time(t).String() }
+
+//nolint:unparam // encoding.TextMarshaler has an error
 func (t timestamp) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
 
 // counts accounts for every frame.

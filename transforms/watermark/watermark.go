@@ -50,6 +50,14 @@ func (p *Progress) Lag() (lag int64) {
 	return lag
 }
 
+// Read returns the number of offsets that lie behind the job, over all its attempts.
+func (p *Progress) Read() (read int64) {
+	for _, part := range p.Partitions {
+		read += part.Next
+	}
+	return read
+}
+
 // Tracker moves a Progress on.
 type Tracker struct {
 	Progress
