@@ -89,6 +89,15 @@ func (p *project) fill(ctx context.Context, flags string) (outcome, error) {
 	return answers, err
 }
 
+// warm reads a topic's files, so that a job's time does not depend on what the page cache has dropped.
+func (b *bench) warm(topic string) error {
+	paths, err := filepath.Glob(filepath.Join(b.dir, "log", topic+"-[0-9]", "*.log"))
+	for i := 0; i < len(paths) && err == nil; i++ {
+		err = exec.Command("cat", paths[i]).Run()
+	}
+	return err
+}
+
 func check(job string, accepted, right int64) error {
 	if accepted != right {
 		return fmt.Errorf("%s counted %d records, and the right answer is %d", job, accepted, right)

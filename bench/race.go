@@ -77,6 +77,9 @@ func (c *raceCmd) race(ctx context.Context, b *bench, payload string) (runs map[
 }
 
 func (b *bench) runJob(ctx context.Context, job, payload string, frames int64) (outcome, error) {
+	if err := b.warm(payload); err != nil {
+		return outcome{}, err
+	}
 	if job == "plumbline" {
 		return b.stream(ctx, payload, frames)
 	}

@@ -51,6 +51,9 @@ func (b *bench) scale(ctx context.Context, name string) (cells string, err error
 	}
 	var outcomes []outcome
 	for _, step := range steps {
+		if err := b.warm(name); err != nil {
+			return "", err
+		}
 		o, err := measure(p.command(ctx, "%s", step)) // reconcile fails unless every difference has a cause
 		if err != nil {
 			return "", err
