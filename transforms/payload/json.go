@@ -16,29 +16,53 @@ type JSON struct {
 	names   []string
 	values  [][]byte
 	decoder jx.Decoder
+	// room is the capacity of the payload in hand, which places a part of it. starts holds each field's place, or -1.
+	room   int
+	starts []int
+	shape  *shape
+	misses int
 }
+
+// patience is how many payloads in a row must miss the known shape before another is learned.
+const patience = 16
 
 // NewJSON returns a reader of the named fields.
 func NewJSON(names []string) *JSON {
-	return &JSON{names: names, values: make([][]byte, len(names))}
+	return &JSON{names: names, values: make([][]byte, len(names)), starts: make([]int, len(names))}
 }
 
 // Read checks that the whole payload is one JSON object, and returns the text of each field: a string without its
 // quotes, any other value as written, and nil for a missing or null one. The result is valid until the next call.
 func (j *JSON) Read(payload []byte) ([][]byte, error) {
-	clear(j.values)
-	d := &j.decoder
-	d.ResetBytes(payload)
-	if d.Next() != jx.Object {
-		return nil, errors.New("not a JSON object")
+	if clear(j.values); j.shape != nil && j.shape.read(payload, j.values) {
+		j.misses = 0
+		return j.values, nil
 	}
-	if err := j.object(d, ""); err != nil {
-		return nil, fmt.Errorf("not valid JSON: %w", err)
+	if err := j.parse(payload); err != nil {
+		return nil, err
 	}
-	if err := d.Skip(); err != io.EOF { //nolint:errorlint // a wrapped EOF is a value that was cut short
-		return nil, errors.New("not valid JSON: text follows the object")
+	if j.misses++; j.misses%patience == 0 {
+		j.shape = shapeOf(payload, j.starts)
 	}
 	return j.values, nil
+}
+
+func (j *JSON) parse(payload []byte) error {
+	for i := range j.names {
+		j.values[i], j.starts[i] = nil, -1
+	}
+	d := &j.decoder
+	d.ResetBytes(payload)
+	if j.room = cap(payload); d.Next() != jx.Object {
+		return errors.New("not a JSON object")
+	}
+	if err := j.object(d, ""); err != nil {
+		return fmt.Errorf("not valid JSON: %w", err)
+	}
+	if err := d.Skip(); err != io.EOF { //nolint:errorlint // a wrapped EOF is a value that was cut short
+		return errors.New("not valid JSON: text follows the object")
+	}
+	return nil
 }
 
 // object reads the fields whose names start with prefix from the object that d is at.
@@ -57,6 +81,7 @@ func (j *JSON) object(d *jx.Decoder, prefix string) error {
 			err = j.object(jx.DecodeBytes(raw), inner)
 		}
 		if field >= 0 && err == nil {
+			j.starts[field] = j.room - cap(raw)
 			j.values[field], err = text(kind, raw)
 		}
 		return err
