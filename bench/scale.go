@@ -9,7 +9,7 @@ import (
 )
 
 type scaleCmd struct {
-	Inputs []string `arg:"" default:"10k,3m,30m,3m-day,30m-day,sources,one-source,jumps,groups,faults" enum:"10k,3m,30m,3m-day,30m-day,sources,one-source,jumps,groups,faults" help:"Any of ${enum}."`
+	Inputs []string `default:"10k,3m,30m,3m-day,30m-day,sources,one-source,jumps,groups,faults" enum:"10k,3m,30m,3m-day,30m-day,sources,one-source,jumps,groups,faults" help:"Any of ${enum}."`
 }
 
 // inputs holds the flags of gen, and the feed's totals.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -11,10 +12,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/plumbline/plumbline/pipelines"
+	"github.com/plumbline/plumbline/transforms/block"
 	"github.com/plumbline/plumbline/transforms/totals"
 )
 
-func init() { register.Function1x0(notePane) }
+func init() {
+	register.Function1x0(notePane)
+	register.Function1x0(countLate)
+}
 
 // panesSeen is how a DoFn reaches its test.
 var panesSeen sync.Map
@@ -47,4 +52,26 @@ func TestAnExtensionSeesAWindowEndThenGrowThenClose(t *testing.T) {
 	await("2, final true")
 	stop()
 	require.NoError(t, <-ended)
+}
+
+var lateSeen atomic.Int64
+
+func countLate(*block.Aside) { lateSeen.Add(1) }
+
+func TestAStopInABacklogHandsOnAllThatWasCommitted(t *testing.T) {
+	s := newScene(t, 1, "")
+	s.send(sale(1, "12:00:00", "1"), sale(2, "10:00:00", "1"))
+	lateSeen.Store(0)
+	states, err := s.Stream(t.Context(), []pipelines.Feed{s.feed}, pipelines.StreamOptions{
+		UntilCaughtUp: true,
+		Extend: func(scope beam.Scope, r pipelines.Results) {
+			// The job's end is fixed by now. Its first commit reads one batch, and so stops with this one left.
+			s.send(sale(3, "10:00:00", "1"))
+			beam.ParDo0(scope, countLate, r.Late)
+		},
+	})
+	require.NoError(t, err)
+	require.EqualValues(t, 1, states[0].Progress.Lag())
+	require.EqualValues(t, 1, states[0].Counts.Late)
+	require.EqualValues(t, 1, lateSeen.Load())
 }

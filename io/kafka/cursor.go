@@ -18,6 +18,8 @@ type cursor struct {
 	// Polled is when the last poll succeeded, and Broken whether one has failed since.
 	Polled feed.Time
 	Broken bool
+	// Owed is set while the last commit's promise of another stands.
+	Owed bool
 	// Ended marks the empty restriction.
 	Ended bool
 }

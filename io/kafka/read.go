@@ -108,7 +108,9 @@ func (fn *readFn[P]) ProcessElement(ctx context.Context, estimator *sdf.ManualWa
 	}
 	switch fn.store.Note(err); {
 	case state.Stopping || fn.reached(c):
-		rt.TryClaim(cursor{Ended: true})
+		if rt.TryClaim(cursor{Ended: true}) && c.Owed { // an empty commit, at no time, so that nothing turns idle
+			emit(beam.EventTime(estimator.State.UnixMilli()), &topic.Poll{Tick: topic.Tick{Number: c.Poll, Commit: c.Commit + 1}})
+		}
 		return sdf.StopProcessing(), nil
 	case err != nil || c.Commit-stored.Commit > commitsAhead:
 		fn.waits++
@@ -117,17 +119,13 @@ func (fn *readFn[P]) ProcessElement(ctx context.Context, estimator *sdf.ManualWa
 	fn.waits = 0
 	fn.plan(state.Counts)
 
-	// Beam's watermark trails the stored commits, so that no runner drops a share as expired. It moves a window at
-	// a time, since Prism scans every element that it holds on each move.
-	f := &fn.Source.Feed
-	if trailing := stored.Closed.Add(f.AllowedLateness).Floor(f.Window).UTC(); trailing.After(estimator.State) {
-		estimator.UpdateWatermark(trailing)
-	}
 	started := time.Now()
 	more, err := fn.readCommit(ctx, c, &stored, func(next cursor, poll *topic.Poll) bool {
 		claimed := rt.TryClaim(next)
 		if claimed && poll != nil {
-			emit(beam.EventTime(estimator.State.UnixMilli()), poll)
+			if emit(beam.EventTime(estimator.State.UnixMilli()), poll); poll.Commit != 0 {
+				fn.trail(estimator, stored.Closed)
+			}
 		}
 		return claimed
 	})
@@ -141,6 +139,16 @@ func (fn *readFn[P]) ProcessElement(ctx context.Context, estimator *sdf.ManualWa
 		return sdf.ResumeProcessingIn(0), nil
 	}
 	return sdf.ResumeProcessingIn(max(storeWait, commitEvery-time.Since(started))), nil
+}
+
+// trail keeps Beam's watermark behind the stored commits, so that no runner drops a share as expired. A commit's
+// shares may wait for the next commit, so it is called only once that is on its way. It moves a window at a time,
+// since Prism scans every element that it holds on each move.
+func (fn *readFn[P]) trail(estimator *sdf.ManualWatermarkEstimator, closed feed.Time) {
+	f := &fn.Source.Feed
+	if trailing := closed.Add(f.AllowedLateness).Floor(f.Window).UTC(); trailing.After(estimator.State) {
+		estimator.UpdateWatermark(trailing)
+	}
 }
 
 // reached reports whether the source has polled, and has read as far as it was told to.

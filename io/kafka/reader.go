@@ -67,13 +67,13 @@ func (r *reader) readCommit(ctx context.Context, c cursor, stored *watermark.Pro
 	}
 	var commit *topic.Poll
 	if c.Broken = err != nil; last != nil {
-		// A partition was idle as of the moment before it was asked, however long the reply took.
-		commit = &topic.Poll{Tick: topic.Tick{Number: c.Poll, Now: last.asked, Commit: c.Commit + 1}}
-		c.Poll, c.Commit = c.Poll+1, c.Commit+1
 		for i := range c.Next {
 			more = more || c.hasBacklog(i)
 		}
 		more = more && !slices.Equal(from, c.Next) // a broker that sends nothing is not asked again at once
+		// A partition was idle as of the moment before it was asked, however long the reply took.
+		commit = &topic.Poll{Tick: topic.Tick{Number: c.Poll, Now: last.asked, Commit: c.Commit + 1, More: more}}
+		c.Poll, c.Commit, c.Owed = c.Poll+1, c.Commit+1, more
 	}
 	hand(c, commit)
 	return more, err

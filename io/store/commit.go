@@ -16,19 +16,7 @@ import (
 const MaxShards = 1000
 
 func init() {
-	register.DoFn2x2[context.Context, *ledger.Commit, *ledger.Commit, error](&commitFn{})
 	register.DoFn3x1[context.Context, *totals.Pane, func([]byte), error](&finalizeFn{})
-}
-
-// Commit stores each element of a PCollection<*ledger.Commit>, and passes it on once it is durable.
-func Commit(s beam.Scope, a Attempt, commits beam.PCollection) beam.PCollection {
-	return beam.ParDo(s.Scope("store.Commit"), &commitFn{a}, commits)
-}
-
-type commitFn struct{ Attempt Attempt }
-
-func (fn *commitFn) ProcessElement(ctx context.Context, c *ledger.Commit) (*ledger.Commit, error) {
-	return c, fn.Attempt.Commit(ctx, c)
 }
 
 // Commit stores c in one transaction. That succeeds only on top of the commit before, under the feed's current

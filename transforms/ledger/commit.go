@@ -24,11 +24,13 @@ type Commit struct {
 	Journal []Entry
 	// History, when set, holds the seqs of every window that is closed, and replaces the stored history.
 	History *coverage.Packed
+	// More is that of the poll that ended the commit.
+	More bool
 }
 
 // Join makes one commit of the parts that a feed's shards have in it.
 func Join(parts []*Commit) *Commit {
-	c := &Commit{Progress: parts[0].Progress, Spans: parts[0].Spans}
+	c := &Commit{Progress: parts[0].Progress, Spans: parts[0].Spans, More: parts[0].More}
 	if parts[0].History != nil {
 		c.History = &coverage.Packed{}
 	}

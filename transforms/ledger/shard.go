@@ -82,7 +82,9 @@ func (s *Shard) Apply(poll *block.Poll) *Commit {
 		return nil
 	}
 	s.tracker.Settle(poll.Tick)
-	return s.commit()
+	c := s.commit()
+	c.More = poll.More
+	return c
 }
 
 func (s *Shard) commit() *Commit {

@@ -74,6 +74,8 @@ type Tick struct {
 	Outage time.Duration
 	// Commit, unless 0, is the number of the commit that ends with this poll.
 	Commit int64
+	// More promises that another commit follows this one, so that nothing need wait until it is stored.
+	More bool
 }
 
 // Poll is what a source read from a topic in one go. The messages are lent: a transform that keeps their bytes
