@@ -73,7 +73,7 @@ func (s *shape) read(payload []byte, values [][]byte) bool {
 
 // plainScalar returns the length of the scalar that starts b, or 0 if that is not one in its plainest spelling.
 func plainScalar(b []byte) int {
-	word := ""
+	var word string
 	switch b[0] {
 	case '"':
 		return plainString(b)
