@@ -41,3 +41,16 @@ func TestDrillFailsAJobThatLosesRecordsAfterACrash(t *testing.T) {
 		require.Regexp(t, `the stream layer has \d+ records worth [\d.]+, and the right answer is 1250 worth`, first.Note)
 	})
 }
+
+func TestTheJobGetsTheClustersSecurity(t *testing.T) {
+	cluster := kafka.Config{
+		Brokers: []string{"127.0.0.1:9093"}, TLS: &kafka.TLS{},
+		SASL: &kafka.SASL{Mechanism: "plain", Username: "plumbline", Password: "env:KAFKA_PASSWORD"},
+	}
+	j, err := newJob("", cluster, "", "scratch")
+	require.NoError(t, err)
+	defer os.RemoveAll(j.dir)
+	config, err := pipelines.Load(j.config())
+	require.NoError(t, err)
+	require.Equal(t, cluster, config.Kafka)
+}
