@@ -2,6 +2,7 @@ package lambda
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/plumbline/plumbline/transforms/block"
@@ -61,7 +62,7 @@ func PlanDay(view View, f feed.Feed, log Log, day feed.Day, now feed.Time) (DayP
 		p.Refused = fmt.Sprintf("a transaction is open on partition %d at offset %d; try again once it has ended", i, log.Partitions[i].Stable)
 		return p, nil
 	}
-	if run == nil || len(run.Definition.Changes(f.Definition)) > 0 || run.Checks != f.Checks {
+	if run == nil || len(run.Definition.Changes(f.Definition)) > 0 || !reflect.DeepEqual(run.Checks, f.Checks) {
 		return p, nil
 	}
 	spans, err := view.Spans(StreamRun, day.Window)

@@ -56,16 +56,15 @@ func readBatch(b *kmsg.RecordBatch, raw []byte) error {
 	return nil
 }
 
-// appendRecords adds the messages of a batch from an offset on. It passes over keys and headers, and allocates
-// nothing for a record: franz-go's own parser takes 200 bytes for one that may be 7 on the wire.
+// appendRecords adds the messages of a batch from an offset on. It allocates nothing for a
+// record: franz-go's own parser takes 200 bytes for one that may be 7 on the wire.
 func appendRecords(to []topic.Message, b *kmsg.RecordBatch, records []byte, from int64) ([]topic.Message, error) {
 	all, before := kbin.Reader{Src: records}, len(to)
 	for i := range b.NumRecords {
 		r := kbin.Reader{Src: all.VarintBytes()}
 		r.Int8() // attributes
 		timestamp, delta := b.FirstTimestamp+r.Varlong(), r.Varint()
-		r.VarintBytes() // the key
-		value := r.VarintBytes()
+		key, value := r.VarintBytes(), r.VarintBytes()
 		if !r.Ok() || delta < 0 || delta > b.LastOffsetDelta {
 			return to[:before], fmt.Errorf("its record %d is malformed", i)
 		}
@@ -73,7 +72,7 @@ func appendRecords(to []topic.Message, b *kmsg.RecordBatch, records []byte, from
 			timestamp = b.MaxTimestamp
 		}
 		if offset := b.FirstOffset + int64(delta); offset >= from {
-			to, from = append(to, topic.Message{Offset: offset, Timestamp: feed.Time(timestamp), Value: value}), offset+1
+			to, from = append(to, topic.Message{Offset: offset, Timestamp: feed.Time(timestamp), Value: value, Key: key, Headers: r.Src}), offset+1
 		}
 	}
 	if len(all.Src) > 0 {
@@ -119,6 +118,9 @@ func pack(messages []Message, now feed.Time) []byte {
 		timestamp := int64(cmp.Or(m.Timestamp, now))
 		r := kmsg.Record{TimestampDelta64: timestamp - b.FirstTimestamp, OffsetDelta: int32(i), Key: m.Key, Value: m.Value}
 		record = r.AppendTo(record[:0])
+		if len(m.Headers) > 0 {
+			record = append(record[:len(record)-1], m.Headers...) // in place of their count of 0
+		}
 		b.Records = kbin.AppendVarintBytes(b.Records, record[1:]) // with its length in place of the zero
 		b.MaxTimestamp = max(b.MaxTimestamp, timestamp)
 	}

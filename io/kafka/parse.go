@@ -135,7 +135,7 @@ func (p *parser) addLegacy(raw []byte) error {
 		return fmt.Errorf("%w: %w", errDamaged, parsed.Err)
 	}
 	for _, r := range parsed.Records {
-		p.out.Messages = append(p.out.Messages, topic.Message{Offset: r.Offset, Timestamp: feed.At(r.Timestamp), Value: r.Value})
+		p.out.Messages = append(p.out.Messages, topic.Message{Offset: r.Offset, Timestamp: feed.At(r.Timestamp), Value: r.Value, Key: r.Key})
 	}
 	p.out.Next = next
 	return nil

@@ -12,12 +12,13 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/plumbline/plumbline/transforms/feed"
+	"github.com/plumbline/plumbline/transforms/topic"
 )
 
 const (
 	// batchBytes stays under the 1 MiB that a broker takes by default. A larger message is a batch of its own.
 	batchBytes = 512 << 10
-	// recordBytes is at least what a message takes in a batch, besides its key and value.
+	// recordBytes is at least what a message takes in a batch, besides its key, value and headers.
 	recordBytes = 32
 	writerBytes = 8 << 20
 	// writesAtOnce bounds the connections that one Write has open.
@@ -31,7 +32,11 @@ type Message struct {
 	// Timestamp is Kafka's. Zero means now.
 	Timestamp  feed.Time
 	Key, Value []byte
+	Headers    topic.Headers
 }
+
+// Size returns at least what m takes in a batch.
+func (m Message) Size() int { return len(m.Key) + len(m.Value) + len(m.Headers) + recordBytes }
 
 // PartitionOf returns the partition that Java's producer gives a key, which must not be nil.
 func PartitionOf(key []byte, partitions int) int {
@@ -72,7 +77,7 @@ func (c *Client) Write(ctx context.Context, topic string, messages []Message) er
 func fitting(messages []Message) int {
 	size := 0
 	for i, m := range messages {
-		if size += len(m.Key) + len(m.Value) + recordBytes; size > batchBytes && i > 0 {
+		if size += m.Size(); size > batchBytes && i > 0 {
 			return i
 		}
 	}
@@ -119,7 +124,7 @@ func (c *Client) NewWriter(topic string) *Writer { return &Writer{client: c, top
 
 // Add keeps a message, and writes once it has enough.
 func (w *Writer) Add(ctx context.Context, m Message) error {
-	if w.held, w.bytes = append(w.held, m), w.bytes+len(m.Key)+len(m.Value)+recordBytes; w.bytes < writerBytes {
+	if w.held, w.bytes = append(w.held, m), w.bytes+m.Size(); w.bytes < writerBytes {
 		return nil
 	}
 	return w.Flush(ctx)

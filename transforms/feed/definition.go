@@ -20,12 +20,18 @@ type Definition struct {
 	// GroupBy holds payload fields, or BySource.
 	GroupBy  []string
 	Measures []Measure
+	// Unframed makes each message one record, whose Header is in its fields.
+	Unframed bool   `json:",omitzero"`
+	Header   Header `json:",omitzero"`
+	// Where, unless empty, is the CEL condition that a record must meet, or be filtered.
+	Where  string   `json:",omitzero"`
+	Latest Versions `json:",omitzero"`
 }
 
 // BySource, in GroupBy, stands for the record's source.
 const BySource = "source"
 
-// Measure is a named aggregate of a payload field.
+// Measure is a named aggregate of a field, or of a CEL expression.
 type Measure struct {
 	Name  string
 	Op    Op
@@ -91,10 +97,11 @@ func (d Definition) settings() []setting {
 	if d.Restarts {
 		restarts = "allow"
 	}
-	var groupBy, measures []string
-	for _, field := range d.GroupBy {
-		groupBy = append(groupBy, quote(field))
+	framing := "frames"
+	if d.Unframed {
+		framing = "none"
 	}
+	var measures []string
 	for _, m := range d.Measures {
 		measures = append(measures, m.String())
 	}
@@ -103,7 +110,31 @@ func (d Definition) settings() []setting {
 		{"window", d.Window.String()},
 		{"fingerprint", d.Fingerprint.String()},
 		{"restarts", restarts},
-		{"group_by", "[" + strings.Join(groupBy, ", ") + "]"},
+		{"group_by", quoteAll(d.GroupBy)},
 		{"measures", "{" + strings.Join(measures, ", ") + "}"},
+		{"framing", framing},
+		{"fields.source", quoteOrNone(d.Header.Source)},
+		{"fields.epoch", quoteOrNone(d.Header.Epoch)},
+		{"fields.seq", quoteOrNone(d.Header.Seq)},
+		{"fields.id", quoteAll(d.Header.ID)},
+		{"fields.time", quoteOrNone(d.Header.Time)},
+		{"where", quoteOrNone(d.Where)},
+		{"latest.key", quoteOrNone(d.Latest.Key)},
+		{"latest.version", quoteOrNone(d.Latest.Version)},
 	}
+}
+
+func quoteAll(names []string) string {
+	var quoted []string
+	for _, name := range names {
+		quoted = append(quoted, quote(name))
+	}
+	return "[" + strings.Join(quoted, ", ") + "]"
+}
+
+func quoteOrNone(text string) string {
+	if text == "" {
+		return "none"
+	}
+	return strconv.Quote(text)
 }

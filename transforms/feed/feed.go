@@ -15,7 +15,9 @@ type Feed struct {
 	// Definition holds for event times after the last of Earlier.
 	Definition
 	// Earlier lists the definitions that the stream layer had before, oldest first.
-	Earlier []Era
+	Earlier  []Era
+	Format   Format
+	Registry Registry
 	Checks
 	Lateness
 	// Shards is the number of parts that the stream's ledger is split into. It changes no result.
@@ -35,7 +37,13 @@ type Checks struct {
 	MaxFrame  int
 	MaxFuture time.Duration
 	MinTime   Time
+	// JSONSchema, unless nil, and Rules are what a payload must satisfy.
+	JSONSchema *Schema `json:",omitzero"`
+	Rules      []Rule  `json:",omitzero"`
 }
+
+// Rule is a named CEL condition.
+type Rule struct{ Name, Condition string }
 
 // Lateness decides how long the stream waits.
 type Lateness struct {

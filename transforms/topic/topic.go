@@ -14,7 +14,9 @@ type Message struct {
 	Offset    int64
 	Timestamp feed.Time
 	// Value is nil in a tombstone, which holds no frame.
-	Value []byte
+	Value   []byte
+	Key     []byte
+	Headers Headers
 	// Refused says why the source could not deliver the message, which then becomes a dead letter.
 	Refused string
 }

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"os"
@@ -13,7 +13,7 @@ import (
 	"github.com/plumbline/plumbline/io/secret"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"plumbline": main}) }
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"plumbline": Main}) }
 
 // TestScripts runs each file in testdata as a user's session. In a script's files, $BROKER is a broker, $TOPIC a
 // name that is free on it, and $NOWHERE a loopback address that nothing listens on.
