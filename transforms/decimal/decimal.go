@@ -21,7 +21,7 @@ type Decimal struct {
 
 const (
 	maxDigits = 18 // any number of this many digits fits an int64
-	// quotientScale is the number of decimal places that Div keeps.
+	// quotientScale is the number of decimal places that a quotient keeps.
 	quotientScale = 18
 )
 
@@ -60,19 +60,14 @@ func (d Decimal) Add(e Decimal) Decimal {
 }
 
 // Sub returns d - e, with null taken as 0.
-func (d Decimal) Sub(e Decimal) Decimal { return fromWide(d.toWide().Sub(e.toWide())) }
+func (d Decimal) Sub(e Decimal) Decimal { return d.Add(e.Neg()) }
 
 // Div returns d / n, rounded half away from zero to 18 decimal places. It is null when n is 0.
-func (d Decimal) Div(n int64) Decimal {
-	if n == 0 {
-		return Decimal{}
-	}
-	return fromWide(d.toWide().DivRound(wide.NewFromInt(n), quotientScale))
-}
+func (d Decimal) Div(n int64) Decimal { return d.Quo(New(n)) }
 
 // Min returns the lower of d and e.
 func (d Decimal) Min(e Decimal) Decimal {
-	if !d.valid || e.valid && e.compare(d) < 0 {
+	if !d.valid || e.valid && e.Compare(d) < 0 {
 		return e
 	}
 	return d
@@ -80,19 +75,20 @@ func (d Decimal) Min(e Decimal) Decimal {
 
 // Max returns the higher of d and e.
 func (d Decimal) Max(e Decimal) Decimal {
-	if !d.valid || e.valid && e.compare(d) > 0 {
+	if !d.valid || e.valid && e.Compare(d) > 0 {
 		return e
 	}
 	return d
 }
 
 // Equal reports whether d and e are the same number, or both null.
-func (d Decimal) Equal(e Decimal) bool { return d.valid == e.valid && d.compare(e) == 0 }
+func (d Decimal) Equal(e Decimal) bool { return d.valid == e.valid && d.Compare(e) == 0 }
 
 // Float returns the nearest float64. It serves ratios, never totals.
 func (d Decimal) Float() float64 { return d.toWide().InexactFloat64() }
 
-func (d Decimal) compare(e Decimal) int {
+// Compare orders d and e, with null taken as 0.
+func (d Decimal) Compare(e Decimal) int {
 	if a, b, ok := align(d, e); ok {
 		return cmp.Compare(a, b)
 	}
@@ -116,7 +112,7 @@ func align(d, e Decimal) (a, b int64, ok bool) {
 // shift returns units * 10^places, if that fits.
 func shift(units int64, places uint8) (int64, bool) {
 	for range places {
-		if hi, lo := bits.Mul64(uint64(max(units, -units)), 10); hi != 0 || lo > math.MaxInt64 {
+		if hi, lo := bits.Mul64(magnitude(units), 10); hi != 0 || lo > math.MaxInt64 {
 			return 0, false
 		}
 		units *= 10
