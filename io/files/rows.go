@@ -7,6 +7,8 @@ import (
 	"iter"
 	"slices"
 	"time"
+
+	"github.com/plumbline/plumbline/transforms/topic"
 )
 
 // Options say which columns to read, and how. Names match ignoring case and
@@ -16,8 +18,16 @@ type Options struct {
 	// leaves the field zero. In JSON a dotted name is a literal key, or else a
 	// nested path.
 	Source, Seq, Time string
-	// Fields are the payload fields that the feed names. A CSV header that
-	// matches one is written under the feed's spelling.
+	// Into names the fields that the payload must have them in. Any may be "".
+	Into struct{ Source, Seq, Time string }
+	// Times says how the time is spelled there.
+	Times TimeSpelling
+	// Required are further columns that every row must fill.
+	Required []string
+	// Keys are the columns behind the Key of a row that has no kafka.key.
+	Keys []string
+	// Fields are the fields that the feed names. A column or a key that matches
+	// one is written in the feed's spelling.
 	Fields []string
 	// Numbers are the Fields that are measured. In CSV their cells become plain
 	// decimals, and NA and its kin become null.
@@ -37,6 +47,9 @@ type Row struct {
 	Seq     uint64
 	Time    time.Time
 	Payload []byte
+	// Key and Headers hold the columns kafka.key and kafka.headers.NAME, which the payload then lacks.
+	Key     []byte
+	Headers topic.Headers
 }
 
 // Rows yields the file's rows from the start, each time it is ranged over. It
@@ -65,7 +78,7 @@ func (o Options) roles() (source, seq, at role) {
 
 // names lists every column that the options mention.
 func (o Options) names() []string {
-	names := slices.Concat([]string{o.Source, o.Seq, o.Time}, o.Fields, o.Numbers)
+	names := slices.Concat([]string{o.Source, o.Seq, o.Time}, o.Required, o.Keys, o.Fields, o.Numbers)
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }
 
@@ -73,6 +86,7 @@ type rowReader struct {
 	table           table
 	source, seq, at role
 	times           timeColumn
+	fitter
 }
 
 func (f *File) newRowReader(o Options) (*rowReader, error) {
@@ -87,7 +101,7 @@ func (f *File) newRowReader(o Options) (*rowReader, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &rowReader{table: t, times: timeColumn{file: f, options: o, order: order}}
+	r := &rowReader{table: t, times: timeColumn{file: f, options: o, order: order}, fitter: newFitter(o)}
 	r.source, r.seq, r.at = o.roles()
 	return r, nil
 }
@@ -96,21 +110,29 @@ func (r *rowReader) read() (row Row, err error) {
 	if row.Line, err = r.table.next(); err != nil {
 		return row, err
 	}
-	row.Source, err = field(r.table, r.source, func(text string) (string, error) { return text, nil })
+	row.Source, err = field(r.table, r.source, asText)
 	if err == nil {
 		row.Seq, err = field(r.table, r.seq, parseSeq)
 	}
 	if err == nil {
 		row.Time, err = field(r.table, r.at, r.times.parse)
 	}
+	for i := 0; i < len(r.Required) && err == nil; i++ {
+		_, err = field(r.table, role{r.Required[i], "fields.id in the config"}, asText)
+	}
 	if err == nil {
 		row.Payload, err = r.table.payload()
+	}
+	if err == nil {
+		err = r.fit(&row)
 	}
 	if err != nil {
 		return row, atLine(row.Line, err)
 	}
 	return row, nil
 }
+
+func asText(text string) (string, error) { return text, nil }
 
 // field parses the current row's value for a role, if the role is wanted.
 func field[T string | uint64 | time.Time](t table, c role, parse func(string) (T, error)) (value T, err error) {

@@ -50,7 +50,7 @@ func TestEveryWayOfSavingGivesTheSameRow(t *testing.T) {
 		"indented JSON":    {strings.NewReplacer(",", ",\n  ", `":`, `": `).Replace(payload), 1},
 	} {
 		t.Run(name, func(t *testing.T) {
-			want := Row{c.line, "Zürich", 7, time.Date(2026, 3, 28, 10, 0, 0, 0, time.UTC), []byte(payload)}
+			want := Row{Line: c.line, Source: "Zürich", Seq: 7, Time: time.Date(2026, 3, 28, 10, 0, 0, 0, time.UTC), Payload: []byte(payload)}
 			rows, err := collect(inMemory(t, c.content), all)
 			require.NoError(t, err)
 			assert.Equal(t, []Row{want}, rows)
