@@ -1,0 +1,62 @@
+package protobuf
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/bufbuild/protocompile"
+	// These register the files of google/type.
+	_ "google.golang.org/genproto/googleapis/type/calendarperiod"
+	_ "google.golang.org/genproto/googleapis/type/color"
+	_ "google.golang.org/genproto/googleapis/type/date"
+	_ "google.golang.org/genproto/googleapis/type/datetime"
+	_ "google.golang.org/genproto/googleapis/type/dayofweek"
+	_ "google.golang.org/genproto/googleapis/type/decimal"
+	_ "google.golang.org/genproto/googleapis/type/expr"
+	_ "google.golang.org/genproto/googleapis/type/fraction"
+	_ "google.golang.org/genproto/googleapis/type/interval"
+	_ "google.golang.org/genproto/googleapis/type/latlng"
+	_ "google.golang.org/genproto/googleapis/type/localized_text"
+	_ "google.golang.org/genproto/googleapis/type/money"
+	_ "google.golang.org/genproto/googleapis/type/month"
+	_ "google.golang.org/genproto/googleapis/type/phone_number"
+	_ "google.golang.org/genproto/googleapis/type/postaladdress"
+	_ "google.golang.org/genproto/googleapis/type/quaternion"
+	_ "google.golang.org/genproto/googleapis/type/timeofday"
+	"google.golang.org/protobuf/reflect/protodesc"
+	"google.golang.org/protobuf/reflect/protoregistry"
+)
+
+// confluent declares what Confluent's serializers and connectors import. The names and numbers are Confluent's.
+var confluent = map[string]string{
+	"confluent/meta.proto": `syntax = "proto3"; package confluent; import "google/protobuf/descriptor.proto";
+		message Meta { string doc = 1; map<string, string> params = 2; repeated string tags = 3; repeated Rule rules = 4; }
+		message Rule { string name = 1; string doc = 2; string expr = 3; string sql = 4; }
+		extend google.protobuf.FileOptions { Meta file_meta = 1088; }
+		extend google.protobuf.MessageOptions { Meta message_meta = 1088; }
+		extend google.protobuf.FieldOptions { Meta field_meta = 1088; }
+		extend google.protobuf.EnumOptions { Meta enum_meta = 1088; }
+		extend google.protobuf.EnumValueOptions { Meta enum_value_meta = 1088; }`,
+	"confluent/type/decimal.proto": `syntax = "proto3"; package confluent.type;
+		message Decimal { bytes value = 1; uint32 precision = 2; int32 scale = 3; }`,
+	"confluent/type/variant.proto": `syntax = "proto3"; package confluent.type;
+		message Variant { bytes metadata = 1; bytes value = 2; }`,
+	"confluent/types/decimal.proto": `syntax = "proto3"; import public "confluent/type/decimal.proto";`, // Python's path
+}
+
+// builtIn finds the files that need no copy, and that a registry does not list among a schema's references.
+var builtIn = protocompile.WithStandardImports(protocompile.ResolverFunc(func(path string) (protocompile.SearchResult, error) {
+	if text, ok := confluent[path]; ok {
+		return protocompile.SearchResult{Source: strings.NewReader(text)}, nil
+	}
+	if file, err := protoregistry.GlobalFiles.FindFileByPath(path); err == nil && strings.HasPrefix(path, "google/type/") {
+		// Unlinked, so that it shares the schema's own copy of google/protobuf, if there is one.
+		return protocompile.SearchResult{Proto: protodesc.ToFileDescriptorProto(file)}, nil
+	}
+	return protocompile.SearchResult{}, fmt.Errorf("the import %q is missing", path)
+}))
+
+func isBuiltIn(path string) bool {
+	_, err := builtIn.FindFileByPath(path)
+	return err == nil
+}
