@@ -87,6 +87,7 @@ func (l *loop) run() (ref.Val, error) {
 		picked, made, err := l.step(item)
 		switch {
 		case err != nil:
+			l.program.work += errorWork
 			if worse(failed, err) != failed { //nolint:errorlint // asks which of the two it is
 				failed = fmt.Errorf("in %s[%d]: %w", l.over.label, i, err)
 			}

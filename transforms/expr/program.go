@@ -15,6 +15,8 @@ const (
 	// maxWork is in bytes of text handled. A step of a loop, and an item of a list, counts as stepWork of them.
 	maxWork  = 200_000_000
 	stepWork = 10
+	// errorWork is that of wording an error that a loop goes on from.
+	errorWork = 20 * stepWork
 	// maxWidth is the most digits of a computed number.
 	maxWidth = 1000
 )

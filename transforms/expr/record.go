@@ -91,7 +91,7 @@ func (p place) label() string { return cmp.Or(p.name, "record") }
 func (f *field) value(r *Record) (ref.Val, error) {
 	if f.known == nil && f.err == nil {
 		if f.known, f.err = f.read(r); f.err != nil {
-			f.err = fmt.Errorf("%s holds %w", f.label(), f.err)
+			f.err = fmt.Errorf("%s is not valid JSON", f.label())
 		}
 	}
 	return f.known, f.err

@@ -92,9 +92,11 @@ func decode(d *jx.Decoder) (ref.Val, error) {
 		s, err := d.Str()
 		return types.String(s), err
 	case jx.Number:
-		text, _ := d.Raw() // Parse refuses what Raw does
-		n, err := decimal.Parse(text)
-		return number{n}, err
+		text, err := d.Raw()
+		if n, err := decimal.Parse(text); err == nil {
+			return number{n}, nil
+		}
+		return types.String(text), err // it is out of range, which matters only if it is computed with
 	case jx.Bool:
 		b, err := d.Bool()
 		return types.Bool(b), err
@@ -105,25 +107,17 @@ func decode(d *jx.Decoder) (ref.Val, error) {
 			items = append(items, item)
 			return err
 		})
-		return newList(items), cause(err)
+		return newList(items), err
 	case jx.Object:
 		o := newObject()
-		return o, cause(d.Obj(func(d *jx.Decoder, key string) error {
+		return o, d.Obj(func(d *jx.Decoder, key string) error {
 			value, err := decode(d)
 			o.set(types.String(key), value)
 			return err
-		}))
+		})
 	default:
 		return types.NullValue, d.Null()
 	}
-}
-
-// cause takes off what jx wraps an error in at each level of nesting.
-func cause(err error) error {
-	for errors.Unwrap(err) != nil {
-		err = errors.Unwrap(err)
-	}
-	return err
 }
 
 // describe writes v briefly, on one line.

@@ -2,6 +2,7 @@ package jsonschema
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -54,16 +55,15 @@ func (l loader) Load(address string) (any, error) {
 	return parse(text)
 }
 
+// name returns the relative path of an address, or the address if it shares no folder with the schema.
 func (l loader) name(address string) string {
 	for _, base := range l.bases {
-		up := ""
-		for ; !strings.HasPrefix(address, base) && strings.HasSuffix(base, "/-/"); base = strings.TrimSuffix(base, "-/") {
-			up += "../"
-		}
-		if rest, ok := strings.CutPrefix(address, base); ok && base != "file:///" {
-			if name, err := url.PathUnescape(rest); err == nil {
-				return up + name
+		for up := ""; !strings.HasSuffix(base, "//"); up += "../" {
+			if rest, ok := strings.CutPrefix(address, base); ok {
+				name, _ := url.PathUnescape(rest)
+				return up + cmp.Or(name, rest)
 			}
+			base, _ = path.Split(strings.TrimSuffix(base, "/"))
 		}
 	}
 	return address
