@@ -160,10 +160,14 @@ func (c *Containers) block(h header, yield func(Record, error) bool) (more bool,
 	if count < 0 || count > int64(len(block))+maxEmpty {
 		return false, fmt.Errorf("the Avro container is damaged: a block of %d bytes claims %d records", len(block), count)
 	}
+	left := allowance(len(block))
 	for range count {
 		var rest []byte
 		if c.json, rest, err = h.reader.next(c.json[:0], block); err != nil {
 			return false, err
+		}
+		if left -= int64(len(c.json)); left < 0 {
+			return false, errors.New("a block of the Avro container expands to over 256 times its size")
 		}
 		if !yield(Record{c.json, block[:len(block)-len(rest)], h.reader.unknown}, nil) {
 			return false, nil

@@ -9,8 +9,9 @@ const (
 	maxSchema  = 4 << 20
 	maxImports = 100
 	maxDepth   = 128
-	maxBlock   = 64 << 20 // of a container, packed or unpacked
-	maxUnknown = 100      // names
+	maxBlock   = 64 << 20  // of a container, packed or unpacked
+	maxJSON    = 128 << 20 // of a record
+	maxUnknown = 100       // names
 )
 
 var (
@@ -22,7 +23,9 @@ var (
 
 // allowance bounds what an input of some size may become. Nulls take no bytes,
 // so five bytes could otherwise hold billions of them.
-func allowance(size int) int { return 1<<20 + 256*min(size, 127<<20/256) }
+func allowance(size int) int64 { return 1<<20 + 256*int64(size) }
+
+func recordAllowance(size int) int { return int(min(allowance(size), maxJSON)) }
 
 // A fieldError is a fault in the field with that dotted name.
 type fieldError struct {

@@ -50,7 +50,7 @@ func (r *Reader) Append(dst, record []byte) ([]byte, error) {
 
 // next reads the record at the start of src.
 func (r *Reader) next(dst, src []byte) (out, rest []byte, err error) {
-	r.input, r.out, r.limit, r.ends = input{rest: src}, dst, len(dst)+allowance(len(src)), r.ends[:0]
+	r.input, r.out, r.limit, r.ends = input{rest: src}, dst, len(dst)+recordAllowance(len(src)), r.ends[:0]
 	if r.value(r.root, 0); r.err != nil {
 		return dst, nil, r.err
 	}

@@ -16,9 +16,9 @@ import (
 //
 // It takes what a Reader writes, and what a CSV file makes of that: a number
 // for a string, a string for a number or a boolean, an empty string for null,
-// a key in another case, and a time as package instant reads it. A missing
-// field takes its default, or else null. It refuses a key that the schema
-// lacks, and a value that it would have to round.
+// a key in another case, "customer.id" for a nested field, and a time as
+// package instant reads it. A missing field takes its default, or else null.
+// It refuses a key that the schema lacks, and a value that it would have to round.
 type Writer struct {
 	root *node
 	zone *time.Location
@@ -39,7 +39,7 @@ func (w *Writer) Append(dst, json []byte) ([]byte, error) {
 	if err != nil {
 		return dst, err
 	}
-	w.work = allowance(len(json))
+	w.work = recordAllowance(len(json))
 	out, err := w.value(dst, w.root, v)
 	if err != nil {
 		return dst, err
@@ -87,9 +87,13 @@ func (w *Writer) value(dst []byte, n *node, v value) (_ []byte, err error) {
 func (w *Writer) record(dst []byte, n *node, v value) (_ []byte, err error) {
 	values := make([]value, len(n.fields))
 	for _, item := range v.items {
-		i, ok := n.byName[item.key]
-		if !ok {
-			i = slices.IndexFunc(n.fields, func(f field) bool { return strings.EqualFold(f.name, item.key) })
+		i := n.fieldOf(item.key)
+		if outer, inner, ok := strings.Cut(item.key, "."); i < 0 && ok && strings.Count(inner, ".") < maxDepth {
+			if i = n.fieldOf(outer); i >= 0 && (values[i].kind == jx.Invalid || values[i].kind == jx.Object) {
+				item.key = inner
+				values[i] = value{kind: jx.Object, key: outer, items: append(values[i].items, item)}
+				continue
+			}
 		}
 		switch {
 		case i < 0:
@@ -105,6 +109,14 @@ func (w *Writer) record(dst []byte, n *node, v value) (_ []byte, err error) {
 		}
 	}
 	return dst, nil
+}
+
+// fieldOf returns the index of the field that key names, or -1.
+func (n *node) fieldOf(key string) int {
+	if i, ok := n.byName[key]; ok {
+		return i
+	}
+	return slices.IndexFunc(n.fields, func(f field) bool { return strings.EqualFold(f.name, key) })
 }
 
 func (w *Writer) field(dst []byte, f field, v value) ([]byte, error) {
