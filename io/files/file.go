@@ -1,6 +1,6 @@
-// Package files reads rows of CSV and JSON as people and programs save them,
-// and tells those from files of binary frames. The format is told from the
-// content, never from the name.
+// Package files reads rows of CSV, JSON, Avro and Parquet as people and
+// programs save them, and tells those from files of binary frames. The format
+// is told from the content, never from the name.
 package files
 
 import (
@@ -9,11 +9,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"os"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/plumbline/plumbline/transforms/format/avro"
 	"github.com/plumbline/plumbline/transforms/instant"
 )
 
@@ -30,6 +32,10 @@ type File struct {
 	content *io.SectionReader // sized at Open, so every pass over a growing file reads the same rows
 	close   func() error
 	frames  bool
+
+	binaryRows iter.Seq2[[]byte, error] // of Avro or Parquet, else nil
+	stops      []func()                 // end the passes over binaryRows
+	unpacked   *File                    // a copy of packed content, for a reader that must seek
 
 	// What surveys found, by column, so that none runs twice.
 	orders map[string]instant.Order
@@ -94,16 +100,31 @@ func newFile(r io.ReaderAt, size int64, closeFile func() error) (*File, error) {
 		_ = closeFile()
 		return nil, err
 	}
-	// The magic holds 0xFE, which no UTF-8 text does.
-	f.frames = bytes.Contains(head, frameMagic)
+	switch {
+	case avro.IsContainer(head):
+		f.binaryRows = f.avroRows
+	case isParquet(head):
+		f.binaryRows = f.parquetRows
+	default:
+		// The magic holds 0xFE, which no UTF-8 text does.
+		f.frames = bytes.Contains(head, frameMagic)
+	}
 	return f, nil
 }
 
-// Close releases the file, and its temporary copy if it has one.
-func (f *File) Close() error { return f.close() }
+// Close releases the file, and its temporary copies if it has any.
+func (f *File) Close() error {
+	for _, stop := range f.stops {
+		stop()
+	}
+	if f.unpacked != nil {
+		return errors.Join(f.unpacked.Close(), f.close())
+	}
+	return f.close()
+}
 
-// IsFrames reports whether the unpacked content is binary frames: its first
-// 64 KiB hold a frame's magic bytes, so it is not UTF-8 text.
+// IsFrames reports whether the unpacked content is binary frames: it is not Avro
+// or Parquet, and its first 64 KiB hold a frame's magic bytes, so it is not UTF-8 text.
 func (f *File) IsFrames() bool { return f.frames }
 
 // Raw returns the unpacked bytes from the start. Each reader has its own
@@ -129,6 +150,20 @@ func (f *File) Raw() (io.Reader, error) {
 		return unpacker{unpacked, "zstd"}, nil
 	}
 	return r, nil
+}
+
+// seekable returns the unpacked bytes, from a temporary file if they are packed.
+func (f *File) seekable() (*io.SectionReader, error) {
+	if f.unpacked == nil {
+		raw, err := f.Raw()
+		if _, packed := raw.(unpacker); !packed {
+			return f.content, err
+		}
+		if f.unpacked, err = spool(raw); err != nil {
+			return nil, err
+		}
+	}
+	return f.unpacked.content, nil
 }
 
 // An unpacker names its format in errors, so that a cut archive is not taken

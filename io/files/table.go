@@ -39,13 +39,15 @@ var jsonStart = regexp.MustCompile(`\A(\s*(//|/\*|#|` + "```" + `).*\n)*\s*(\{|\
 var foreign = map[string]string{
 	"PK\x03\x04":       "a zip archive or an Excel workbook",
 	"\xD0\xCF\x11\xE0": "an Excel workbook",
-	"PAR1\x15":         "Parquet",
-	"Obj\x01":          "Avro",
+	"ARROW1\x00":       "Arrow",
 	"SQLite format 3":  "a SQLite database",
 	"<?xml":            "XML",
 }
 
 func (f *File) table(o Options) (table, error) {
+	if f.binaryRows != nil {
+		return f.newBinaryTable(f.binaryRows), nil
+	}
 	raw, err := f.Raw()
 	if err != nil {
 		return nil, err
