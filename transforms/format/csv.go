@@ -11,6 +11,7 @@ import (
 	"github.com/go-faster/jx"
 
 	"github.com/plumbline/plumbline/transforms/feed"
+	"github.com/plumbline/plumbline/transforms/format/spell"
 )
 
 // maxCells bounds a row, whose empty cells take far more room as JSON.
@@ -93,23 +94,23 @@ func (r *csvReader) Read(dst, payload []byte) (json []byte, unknown []string, er
 	if len(r.cells) < len(l.names) {
 		return nil, nil, fmt.Errorf("the row ends before column %.40q, with %q as `separator`", l.names[len(r.cells)], r.separator)
 	}
-	w := jx.Writer{Buf: append(dst, '{')}
+	dst = append(dst, '{')
 	for i, key := range l.keys {
-		w.Raw(key)
+		dst = append(dst, key...)
 		switch c := r.cells[i]; {
 		case len(c.text) == 0:
-			w.Null()
+			dst = append(dst, "null"...)
 		case !c.quoted && isLiteral(c.text):
-			w.Raw(c.text)
+			dst = append(dst, c.text...)
 		default:
-			w.ByteStr(c.unquoted())
+			dst, _ = spell.String(dst, c.unquoted()) // it is UTF-8
 		}
 	}
 	r.unknown = append(r.unknown[:0], l.unknown...)
 	for i := len(l.names); i < len(r.cells); i++ {
 		r.unknown = append(r.unknown, extraColumn(i))
 	}
-	return append(w.Buf, '}'), r.unknown, nil
+	return append(dst, '}'), r.unknown, nil
 }
 
 // split reads the cells of one row, and returns what follows its line end.
