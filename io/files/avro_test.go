@@ -41,7 +41,8 @@ func TestAvroAndParquetGiveTheSameRowsOnEveryPass(t *testing.T) {
 		for _, content := range []string{plain, gzipped(t, plain), zstdPacked(t, plain)} {
 			f := inMemory(t, content)
 			assert.False(t, f.IsFrames())
-			for range f.Rows(o) {
+			for _, err := range f.Rows(o) {
+				require.NoError(t, err)
 				break
 			}
 			rows, err := collect(f, o)

@@ -49,11 +49,11 @@ func (a *assembler) plan(c *parquet.Column, above levels) (*parquetField, error)
 	if f.repeated {
 		f.repetition++
 	}
-	key, err := spell.String(nil, []byte(f.name))
-	if err != nil {
+	var err error
+	if f.key, err = spell.String(nil, []byte(f.name)); err != nil {
 		return nil, damaged(err)
 	}
-	f.key = append(key, ':')
+	f.key = append(f.key, ':')
 	first := len(a.cursors)
 	if c.Leaf() {
 		f.speller, a.cursors = spellerOf(c.Type()), append(a.cursors, new(cursor))

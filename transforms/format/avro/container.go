@@ -61,7 +61,7 @@ func (c *Containers) Records(r io.Reader) iter.Seq2[Record, error] {
 		c.in.Reset(r)
 		h, err := c.header()
 		for more := true; more && err == nil; {
-			if _, err = c.in.Peek(1); err == io.EOF {
+			if _, err = c.in.Peek(1); err == io.EOF { //nolint:errorlint // a wrapped EOF is input that was cut short
 				return
 			} else if err == nil {
 				more, err = c.block(h, yield)

@@ -44,7 +44,7 @@ func TestEachCodecIsReadWithOneCompiledSchema(t *testing.T) {
 
 func TestCutContainerIsAnError(t *testing.T) {
 	file, empty := containerOf(t, 2), len(containerOf(t, 0))
-	for size := range len(file) {
+	for size := range file {
 		if _, err := readAll(new(Containers), file[:size]); size != empty {
 			require.ErrorIs(t, err, errCutContainer, size)
 		}
