@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/bufbuild/protocompile"
@@ -36,7 +37,10 @@ func source(name, text string) (protocompile.SearchResult, error) {
 			return protocompile.SearchResult{}, fmt.Errorf("%s is neither .proto text nor a descriptor in base64", name)
 		}
 		file.Name = &name
-		return protocompile.SearchResult{ParseResult: parser.ResultWithoutAST(&file)}, nil
+		return protocompile.SearchResult{Proto: &file}, nil
+	}
+	if nesting(text) > maxDepth {
+		return protocompile.SearchResult{}, fmt.Errorf("%s nests over %d deep", name, maxDepth)
 	}
 	handler := reporter.NewHandler(nil)
 	tree, err := parser.Parse(name, strings.NewReader(text), handler)
@@ -45,6 +49,24 @@ func source(name, text string) (protocompile.SearchResult, error) {
 	}
 	result, err := parser.ResultFromAST(tree, true, handler)
 	return protocompile.SearchResult{ParseResult: result}, err
+}
+
+// inert matches the comments and the strings of a .proto file.
+var inert = regexp.MustCompile(`//.*|/\*(?s:.*?)\*/|"(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])*'`)
+
+// nesting returns how deep the brackets go. The compiler bounds that for messages, but not for the values of options.
+func nesting(text string) (deepest int) {
+	depth := 0
+	for _, c := range inert.ReplaceAllString(text, " ") {
+		switch c {
+		case '{', '[', '<':
+			depth++
+		case '}', ']', '>':
+			depth = max(depth-1, 0)
+		}
+		deepest = max(deepest, depth)
+	}
+	return deepest
 }
 
 // validated builds a file again with Google's own runtime, since the compiler trusts a descriptor that comes ready made.
@@ -98,7 +120,10 @@ func (l loader) follow(name, text string) error {
 	if err != nil {
 		return err
 	}
-	for _, imported := range parsed.ParseResult.FileDescriptorProto().GetDependency() {
+	if parsed.ParseResult != nil {
+		parsed.Proto = parsed.ParseResult.FileDescriptorProto()
+	}
+	for _, imported := range parsed.Proto.GetDependency() {
 		if _, done := l.imports[imported]; done || isBuiltIn(imported) {
 			continue
 		}

@@ -78,7 +78,7 @@ var errTwice = errors.New("given twice")
 
 func (w *writer) object(m protoreflect.Message, raw jx.Raw) error {
 	d := m.Descriptor()
-	given := map[protoreflect.FieldDescriptor]bool{}
+	given, blank := map[protoreflect.FieldDescriptor]bool{}, map[protoreflect.FieldDescriptor]bool{}
 	err := w.members(nest(d, raw), func(key string, value jx.Raw) error {
 		f := fieldNamed(d, key)
 		switch {
@@ -91,8 +91,15 @@ func (w *writer) object(m protoreflect.Message, raw jx.Raw) error {
 			return nil
 		}
 		if oneof := f.ContainingOneof(); oneof != nil && m.WhichOneof(oneof) != nil {
-			return fmt.Errorf("%s is set too, and the oneof %s holds only one", m.WhichOneof(oneof).Name(), oneof.Name())
+			// A row has a cell for each member of a oneof, and the empty ones give way.
+			if string(value) == `""` {
+				return nil
+			}
+			if other := m.WhichOneof(oneof); !blank[other] {
+				return fmt.Errorf("%s is set too, and the oneof %s holds only one", other.Name(), oneof.Name())
+			}
 		}
+		blank[f] = string(value) == `""`
 		return w.field(m, f, value)
 	})
 	for n := range each(d.RequiredNumbers()) {
