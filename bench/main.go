@@ -15,9 +15,10 @@ import (
 )
 
 type commands struct {
-	Race  raceCmd  `cmd:"" default:"withargs" help:"Race stream against Flink and Kafka Streams on one topic."`
-	Scale scaleCmd `cmd:"" help:"Time each command, and take its peak memory, on large and odd inputs."`
-	Soak  soakCmd  `cmd:"" help:"Follow a steady load on both stores, then kill each job and stop its store."`
+	Race    raceCmd    `cmd:"" default:"withargs" help:"Race stream against Flink and Kafka Streams on one topic."`
+	Formats formatsCmd `cmd:"" help:"Time stream on the same events in each format."`
+	Scale   scaleCmd   `cmd:"" help:"Time each command, and take its peak memory, on large and odd inputs."`
+	Soak    soakCmd    `cmd:"" help:"Follow a steady load on both stores, then kill each job and stop its store."`
 }
 
 // bench is a scratch folder, the plumbline command and a broker.

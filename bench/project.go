@@ -14,6 +14,7 @@ import (
 
 	"github.com/plumbline/plumbline/internal/rig"
 	"github.com/plumbline/plumbline/pipelines"
+	"github.com/plumbline/plumbline/transforms/decimal"
 )
 
 // The totals that the peers compute.
@@ -55,9 +56,10 @@ func (p *project) command(ctx context.Context, format string, args ...any) *exec
 
 // outcome is what a command printed first, and what it cost.
 type outcome struct {
-	Frames     int64 `json:"frames"`
-	Accepted   int64 `json:"accepted"`
-	BatchCount int64 `json:"batch_count"`
+	Frames       int64           `json:"frames"`
+	Accepted     int64           `json:"accepted"`
+	BatchCount   int64           `json:"batch_count"`
+	StreamAmount decimal.Decimal `json:"stream_amount"`
 	// The warm rate is that of the second half of the frames.
 	Rate     float64 `json:"per_second"`
 	WarmRate float64 `json:"warm_per_second"`
@@ -94,6 +96,21 @@ func (b *bench) warm(topic string) error {
 	paths, err := filepath.Glob(filepath.Join(b.dir, "log", topic+"-[0-9]", "*.log"))
 	for i := 0; i < len(paths) && err == nil; i++ {
 		err = exec.Command("cat", paths[i]).Run()
+	}
+	return err
+}
+
+// checkRevenue adds up the stream layer's revenue.
+func (p *project) checkRevenue(ctx context.Context, right decimal.Decimal) error {
+	out, err := p.command(ctx, "windows --layer=stream --by=day").Output()
+	sum := decimal.New(0)
+	for rows := json.NewDecoder(bytes.NewReader(out)); err == nil && rows.More(); {
+		var row struct{ Measures map[string]decimal.Decimal }
+		err = rows.Decode(&row)
+		sum = sum.Add(row.Measures["revenue"])
+	}
+	if err == nil && !sum.Equal(right) {
+		err = fmt.Errorf("stream has a revenue of %s, and the right answer is %s", sum, right)
 	}
 	return err
 }

@@ -3,19 +3,18 @@ package pipelines
 import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
-	"github.com/plumbline/plumbline/io/kafka"
 	"github.com/plumbline/plumbline/io/spill"
 	"github.com/plumbline/plumbline/io/store"
-	"github.com/plumbline/plumbline/lambda"
 	"github.com/plumbline/plumbline/transforms"
 	"github.com/plumbline/plumbline/transforms/feed"
+	"github.com/plumbline/plumbline/transforms/worker"
 )
 
-// scanGraph is the first half of the batch. It reads the log once, for any number of days.
+// scanGraph is the first half of the batch. It reads the log or the files once, for any number of days.
 //
-//	Kafka range ▶ decode ▶ spill by day
-func scanGraph(s beam.Scope, f feed.Feed, topic kafka.Topic, ranges []lambda.Range, days spill.Days) {
-	messages := kafka.ReadRange(s, topic, ranges)
+//	Kafka range or files ▶ decode ▶ spill by day
+func scanGraph(s beam.Scope, job worker.Job, f feed.Feed, from source, days spill.Days) {
+	messages := from.read(s, job)
 	blocks := transforms.Decode(s, f, messages)
 	days.Write(s, blocks)
 }
@@ -24,18 +23,19 @@ func scanGraph(s beam.Scope, f feed.Feed, topic kafka.Topic, ranges []lambda.Ran
 //
 //	spill by identity ▶ ledger ▶ spill by window ▶ window ▶ the run's rows
 //	                       ╰───────── dead letters ──────────╯
-func dayGraph(s beam.Scope, f feed.Feed, topic kafka.Topic, day *spill.Day, run store.Run) Results {
+func dayGraph(s beam.Scope, job worker.Job, f feed.Feed, from source, day *spill.Day, run store.Run) Results {
 	buckets := day.Buckets(s)
 	commits := transforms.Recount(s, f, buckets)
 	shares, late, refused := transforms.Outputs(s, commits)
 	panes := transforms.WindowMerged(s, f, day.Merge(s, shares))
 	store.WritePanes(s, run, panes)
+	store.WriteVersions(s, run, commits)
 
 	whole, conflicts := day.InLogOrder(s, refused)
-	_, _, refilled := transforms.Outputs(s, kafka.Refill(s, topic, conflicts))
+	_, _, refilled := transforms.Outputs(s, from.refill(s, job, day, conflicts))
 	store.WriteAsides(s, run, whole)
 	store.WriteAsides(s, run, refilled)
 	day.Tally(s, commits)
 
-	return Results{f, panes, late, []beam.PCollection{whole, refilled}}
+	return Results{f, panes, late, []beam.PCollection{transforms.DeadLetters(s, whole), transforms.DeadLetters(s, refilled)}}
 }

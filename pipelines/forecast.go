@@ -8,6 +8,7 @@ import (
 	"github.com/plumbline/plumbline/transforms/decode"
 	"github.com/plumbline/plumbline/transforms/feed"
 	"github.com/plumbline/plumbline/transforms/topic"
+	"github.com/plumbline/plumbline/transforms/worker"
 )
 
 // forecastBytes is how much of a partition is judged at once.
@@ -35,22 +36,28 @@ func (p *Project) newForecast(ctx context.Context, f Feed, partitions int) (*for
 			c.pending[i].Watermark = max(state.Progress.Partitions[i].Watermark, state.Progress.Closed.Add(f.AllowedLateness))
 		}
 	}
-	c.decoder, err = decode.New(f.Feed)
+	c.decoder, err = decode.New(f.Feed, worker.Brief)
 	return c, err
 }
 
-func (c *forecast) add(m kafka.Message) {
+func (c *forecast) add(ctx context.Context, m kafka.Message) {
 	c.Frames++
 	pending := &c.pending[m.Partition]
-	pending.Messages = append(pending.Messages, topic.Message{Offset: c.Frames, Timestamp: -1, Value: m.Value})
-	if c.bytes[m.Partition] += len(m.Value); c.bytes[m.Partition] > forecastBytes {
-		c.judge(m.Partition)
+	pending.Messages = append(pending.Messages, topic.Message{Offset: c.Frames, Timestamp: feed.Now(), Value: m.Value, Key: m.Key, Headers: m.Headers})
+	if c.bytes[m.Partition] += m.Size(); c.bytes[m.Partition] > forecastBytes {
+		c.judge(ctx, m.Partition)
 	}
 }
 
-func (c *forecast) judge(partition int) {
-	judged := c.decoder.Fetch(&c.pending[partition], feed.Now())
+func (c *forecast) judge(ctx context.Context, partition int) {
+	var judged block.Fetch
+	if c.Unforeseen == nil { // to stop the sending would leave a file half sent
+		judged, c.Unforeseen = c.decoder.Fetch(ctx, &c.pending[partition], feed.Now())
+	}
 	c.pending[partition], c.bytes[partition] = topic.Fetch{Watermark: judged.Watermark}, 0
+	if c.Unforeseen != nil {
+		return
+	}
 	for _, a := range judged.Block.Asides {
 		if c.Asides[a.Reason]++; c.Asides[a.Reason] == 1 || a.Offset < c.First[a.Reason].Offset {
 			c.First[a.Reason] = a
@@ -58,9 +65,9 @@ func (c *forecast) judge(partition int) {
 	}
 }
 
-func (c *forecast) done() *Sent {
+func (c *forecast) done(ctx context.Context) *Sent {
 	for partition := range c.pending {
-		c.judge(partition)
+		c.judge(ctx, partition)
 	}
 	return &c.Sent
 }

@@ -1,27 +1,24 @@
 package pipelines
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"fmt"
-	"iter"
-	"maps"
-	"slices"
-	"strconv"
 
+	"github.com/plumbline/plumbline/io/encode"
 	"github.com/plumbline/plumbline/io/files"
+	"github.com/plumbline/plumbline/io/input"
 	"github.com/plumbline/plumbline/io/kafka"
 	"github.com/plumbline/plumbline/transforms/block"
-	"github.com/plumbline/plumbline/transforms/frame"
+	"github.com/plumbline/plumbline/transforms/feed"
+	"github.com/plumbline/plumbline/transforms/topic"
 )
-
-// frameOverhead is more than a frame, its key and its Kafka batch add to a payload.
-const frameOverhead = 256
 
 // SendOptions are the choices in sending a file.
 type SendOptions struct {
-	// Rows says which columns are which. The feed supplies its fields and its zone.
-	Rows files.Options
+	input.Columns
+	// As is the format of the messages, as encode.New takes it.
+	As string
 	// Partitions is for a topic that has to be made.
 	Partitions int
 }
@@ -33,97 +30,71 @@ type Sent struct {
 	Asides map[block.Reason]int64
 	// First holds the first such frame for each reason. Its offset is its place in the file, from 1.
 	First map[block.Reason]block.Aside
+	// Unforeseen, unless nil, is why the forecast stopped short.
+	Unforeseen error
 }
 
-// Send writes each row or frame of a file to a feed's topic, in order and keyed by source. It reads the whole file
-// first, so a bad row stops it before anything is sent.
+// Send writes each row or frame of a file to a feed's topic. Those with one key keep their order. It encodes the whole
+// file first, so a bad row stops it before anything is sent.
 func (p *Project) Send(ctx context.Context, f Feed, file *files.File, o SendOptions) (*Sent, error) {
-	calendar, err := f.Calendar()
+	reader, err := newReader(ctx, f, file, o)
 	if err != nil {
 		return nil, err
 	}
-	o.Rows.Fields, o.Rows.Numbers, o.Rows.Zone = f.Fields(), f.Measured(), calendar.Zone()
-	messages, largest := frameMessages(file), 0
-	if file.IsFrames() {
-		for m, err := range messages {
-			if largest = max(largest, len(m.Value)); err != nil {
-				return nil, err
-			}
+	largest := 0
+	for m, err := range reader.Messages(file) {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
 		}
-	} else if messages, largest, err = p.rowMessages(ctx, f, file, o.Rows); err != nil {
+		largest = max(largest, outgoing(m, 1).Size())
+	}
+	if err := reader.Number(ctx, p.Store); err != nil {
 		return nil, err
 	}
-	partitions, err := p.Kafka.Ensure(ctx, f.Topic, o.Partitions)
+	partitions, err := p.Kafka.EnsureRoom(ctx, f.Topic, o.Partitions, largest+keyBytes)
 	if err != nil {
 		return nil, err
-	}
-	// Without the right to see the topic's settings, the broker's own refusal has to do.
-	if settings, err := p.Kafka.Settings(ctx, f.Topic); err == nil && settings.MaxMessage > 0 && largest+frameOverhead > settings.MaxMessage {
-		return nil, fmt.Errorf("a frame takes %d bytes, and max.message.bytes of topic %s is %d; nothing was sent", largest, f.Topic, settings.MaxMessage)
 	}
 	forecast, err := p.newForecast(ctx, f, partitions)
 	if err != nil {
 		return nil, err
 	}
 	out := p.Kafka.NewWriter(f.Topic)
-	for m, err := range messages {
+	for m, err := range reader.Messages(file) {
 		if err == nil {
-			m.Partition = kafka.PartitionOf(m.Key, partitions)
-			forecast.add(m)
-			err = out.Add(ctx, m)
+			message := outgoing(m, partitions)
+			forecast.add(ctx, message)
+			err = out.Add(ctx, message)
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
-	return forecast.done(), out.Flush(ctx)
+	return forecast.done(ctx), out.Flush(ctx)
 }
 
-// frameMessages gives each frame a message, and each stretch of damage too, so that it becomes a dead letter.
-func frameMessages(file *files.File) iter.Seq2[kafka.Message, error] {
-	return func(yield func(kafka.Message, error) bool) {
-		raw, err := file.Raw()
-		if err != nil {
-			yield(kafka.Message{}, err)
-			return
-		}
-		key := []byte("0")
-		for s, err := range frame.All(raw) {
-			if err != nil {
-				yield(kafka.Message{}, err)
-				return
-			}
-			if s.Damage == 0 {
-				key = sourceKey(s.Frame.Source)
-			}
-			if !yield(kafka.Message{Key: key, Value: bytes.Clone(s.Bytes)}, nil) {
-				return
-			}
-		}
+// keyBytes is the most that a key grows by when its source gets a number.
+const keyBytes = 9
+
+func newReader(ctx context.Context, f Feed, file *files.File, o SendOptions) (*input.Reader, error) {
+	encoder, err := encode.Rows(f.Feed), error(nil)
+	switch {
+	case !file.IsFrames():
+		encoder, err = encode.New(ctx, f.Feed, o.As)
+	case o.As != "" && o.As != feed.Binary:
+		err = fmt.Errorf("the file holds frames, which are sent as they are and not as %s", o.As)
 	}
+	if err != nil {
+		return nil, err
+	}
+	return input.NewReader(f.Feed, o.Columns, encoder)
 }
 
-func sourceKey(source uint32) []byte { return strconv.AppendUint(nil, uint64(source), 10) }
-
-// rowMessages checks every row and numbers the sources. It returns the rows as frames, and the size of the largest.
-func (p *Project) rowMessages(ctx context.Context, f Feed, file *files.File, o files.Options) (iter.Seq2[kafka.Message, error], int, error) {
-	sources, largest := map[string]bool{}, 0
-	for row, err := range file.Rows(o) {
-		if err != nil {
-			return nil, 0, err
-		}
-		if len(row.Payload)+frameOverhead > frame.MaxSize {
-			return nil, 0, fmt.Errorf("line %d: the row does not fit in a frame of 16MiB", row.Line)
-		}
-		sources[row.Source], largest = true, max(largest, len(row.Payload))
+// outgoing places a message by its key, and spreads those that have none.
+func outgoing(m topic.Message, partitions int) kafka.Message {
+	out := kafka.Message{Partition: int(m.Offset-1) % partitions, Key: m.Key, Value: m.Value, Headers: m.Headers}
+	if m.Key != nil {
+		out.Partition = kafka.PartitionOf(m.Key, partitions)
 	}
-	numbers, err := p.Store.Number(ctx, f.Name, slices.Sorted(maps.Keys(sources)))
-	return func(yield func(kafka.Message, error) bool) {
-		for row, err := range file.Rows(o) {
-			one := frame.Frame{Source: numbers[row.Source], Seq: row.Seq, Time: row.Time.UnixMilli(), Payload: row.Payload}
-			if !yield(kafka.Message{Key: sourceKey(one.Source), Value: one.Append(nil)}, err) {
-				return
-			}
-		}
-	}, largest, err
+	return out
 }

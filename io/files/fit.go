@@ -51,7 +51,19 @@ func (f *fitter) fit(row *Row) error {
 	if err := f.row.reset(row.Payload); err != nil {
 		return err
 	}
-	row.Key = f.key()
+	if row.Key = f.key(); !row.Excused {
+		f.move(row)
+	}
+	for _, name := range f.spelled {
+		f.row.replace(name, nil)
+	}
+	err := f.lift(row)
+	row.Payload = f.row.bytes()
+	return err
+}
+
+// move gives the source, seq and time their fields.
+func (f *fitter) move(row *Row) {
 	moves := [...]move{{f.Source, f.Into.Source, nil}, {f.Seq, f.Into.Seq, nil}, {f.Time, f.Into.Time, nil}}
 	for i, m := range moves {
 		if m.field != "" {
@@ -77,12 +89,6 @@ func (f *fitter) fit(row *Row) error {
 			f.row.add(m.field, m.value)
 		}
 	}
-	for _, name := range f.spelled {
-		f.row.replace(name, nil)
-	}
-	err := f.lift(row)
-	row.Payload = f.row.bytes()
-	return err
 }
 
 // key returns the values of the Keys columns, or nil if the row has none of them.

@@ -24,6 +24,8 @@ type Options struct {
 	Times TimeSpelling
 	// Required are further columns that every row must fill.
 	Required []string
+	// Excused, unless nil, may let a row pass whose source, seq, time or required columns are bad.
+	Excused func(*Row) bool
 	// Keys are the columns behind the Key of a row that has no kafka.key.
 	Keys []string
 	// Fields are the fields that the feed names. A column or a key that matches
@@ -50,6 +52,8 @@ type Row struct {
 	// Key and Headers hold the columns kafka.key and kafka.headers.NAME, which the payload then lacks.
 	Key     []byte
 	Headers topic.Headers
+	// Excused is set if Options.Excused let the row pass. Its Source, Seq and Time then mean nothing.
+	Excused bool
 }
 
 // Rows yields the file's rows from the start, each time it is ranged over. It
@@ -110,6 +114,24 @@ func (r *rowReader) read() (row Row, err error) {
 	if row.Line, err = r.table.next(); err != nil {
 		return row, err
 	}
+	fault := r.identify(&row)
+	if fault != nil && r.Excused == nil {
+		return row, atLine(row.Line, fault)
+	}
+	row.Excused = fault != nil
+	if row.Payload, err = r.table.payload(); err == nil {
+		err = r.fit(&row)
+	}
+	if err == nil && row.Excused && !r.Excused(&row) {
+		err = fault
+	}
+	if err != nil {
+		return row, atLine(row.Line, err)
+	}
+	return row, nil
+}
+
+func (r *rowReader) identify(row *Row) (err error) {
 	row.Source, err = field(r.table, r.source, asText)
 	if err == nil {
 		row.Seq, err = field(r.table, r.seq, parseSeq)
@@ -120,16 +142,7 @@ func (r *rowReader) read() (row Row, err error) {
 	for i := 0; i < len(r.Required) && err == nil; i++ {
 		_, err = field(r.table, role{r.Required[i], "fields.id in the config"}, asText)
 	}
-	if err == nil {
-		row.Payload, err = r.table.payload()
-	}
-	if err == nil {
-		err = r.fit(&row)
-	}
-	if err != nil {
-		return row, atLine(row.Line, err)
-	}
-	return row, nil
+	return err
 }
 
 func asText(text string) (string, error) { return text, nil }

@@ -18,11 +18,32 @@ import (
 // Ensure makes a topic with the cluster's default replication, unless it exists. It returns the number of partitions
 // that the topic has.
 func (c *Client) Ensure(ctx context.Context, topic string, partitions int) (int, error) {
+	return c.ensure(ctx, topic, partitions, nil)
+}
+
+// EnsureRoom is Ensure for messages of up to a Size. A topic that it makes takes them, and one that does not is an error.
+func (c *Client) EnsureRoom(ctx context.Context, topic string, partitions, size int) (int, error) {
+	var configs []kmsg.CreateTopicsRequestTopicConfig
+	if size > batchBytes {
+		configs = append(configs, kmsg.CreateTopicsRequestTopicConfig{Name: "max.message.bytes", Value: new(strconv.Itoa(max(roomyBytes, size+batchHeaderBytes)))})
+	}
+	partitions, err := c.ensure(ctx, topic, partitions, configs)
+	if err != nil {
+		return 0, err
+	}
+	// Without the right to see the topic's settings, the broker's own refusal has to do.
+	if s, err := c.Settings(ctx, topic); err == nil && s.MaxMessage > 0 && size+batchHeaderBytes > s.MaxMessage {
+		return 0, fmt.Errorf("a message takes %d bytes, and max.message.bytes of topic %s is %d; nothing was sent", size+batchHeaderBytes, topic, s.MaxMessage)
+	}
+	return partitions, nil
+}
+
+func (c *Client) ensure(ctx context.Context, topic string, partitions int, configs []kmsg.CreateTopicsRequestTopicConfig) (int, error) {
 	log, err := c.Log(ctx, topic)
 	if !errors.Is(err, ErrNoTopic) {
 		return len(log.Partitions), err
 	}
-	if err := retry(ctx, func() error { return c.create(ctx, topic, partitions) }); err != nil {
+	if err := retry(ctx, func() error { return c.create(ctx, topic, partitions, configs) }); err != nil {
 		return 0, err
 	}
 	err = worker.Brief.Retry(ctx, func() (err error) { // until every leader knows of it
@@ -32,9 +53,9 @@ func (c *Client) Ensure(ctx context.Context, topic string, partitions int) (int,
 	return len(log.Partitions), err
 }
 
-func (c *Client) create(ctx context.Context, topic string, partitions int) error {
+func (c *Client) create(ctx context.Context, topic string, partitions int, configs []kmsg.CreateTopicsRequestTopicConfig) error {
 	request := kmsg.NewPtrCreateTopicsRequest()
-	request.Topics = []kmsg.CreateTopicsRequestTopic{{Topic: topic, NumPartitions: int32(min(partitions, math.MaxInt32)), ReplicationFactor: -1}}
+	request.Topics = []kmsg.CreateTopicsRequestTopic{{Topic: topic, NumPartitions: int32(min(partitions, math.MaxInt32)), ReplicationFactor: -1, Configs: configs}}
 	response, _, err := call[*kmsg.CreateTopicsResponse](ctx, c, controller, request, nil)
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 
 	"github.com/gofrs/flock"
 	"github.com/twmb/franz-go/pkg/kfake"
@@ -27,7 +28,7 @@ func StartBroker(dir string, port int) (*Broker, error) {
 		return nil, fmt.Errorf("another broker is using %s", dir)
 	}
 	cluster, err := kfake.NewCluster(kfake.Ports(port), kfake.DataDir(dir),
-		kfake.BrokerConfigs(map[string]string{"log.retention.ms": "-1", "message.max.bytes": "17825792"}))
+		kfake.BrokerConfigs(map[string]string{"log.retention.ms": "-1", "message.max.bytes": strconv.Itoa(roomyBytes)}))
 	if err != nil {
 		_ = lock.Unlock() // the error that matters is the other
 		return nil, fmt.Errorf("start the broker: %w", err)

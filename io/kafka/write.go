@@ -20,6 +20,10 @@ const (
 	batchBytes = 512 << 10
 	// recordBytes is at least what a message takes in a batch, besides its key, value and headers.
 	recordBytes = 32
+	// batchHeaderBytes is part of Kafka's format.
+	batchHeaderBytes = 61
+	// roomyBytes is a max.message.bytes that takes the largest message of any feed.
+	roomyBytes  = 17 << 20
 	writerBytes = 8 << 20
 	// writesAtOnce bounds the connections that one Write has open.
 	writesAtOnce = 8

@@ -31,6 +31,7 @@ const (
 // judge works the answers out from what was done to each message, and never looks at its bytes.
 type judge struct {
 	lateness   feed.Lateness
+	hasGaps    bool
 	calendar   *feed.Calendar
 	watermarks []feed.Time
 	arrived    []arrivals // by source
@@ -41,7 +42,7 @@ type arrivals struct{ lowest, highest, count uint64 }
 
 func newJudge(f feed.Feed, calendar *feed.Calendar, partitions, sources int) judge {
 	return judge{
-		lateness: f.Lateness, calendar: calendar,
+		lateness: f.Lateness, hasGaps: f.Identity() == feed.BySeq, calendar: calendar,
 		watermarks: slices.Repeat([]feed.Time{feed.Earliest}, partitions), arrived: make([]arrivals, sources),
 	}
 }
@@ -78,7 +79,7 @@ func (j *judge) see(e *event) {
 func (j *judge) Answers() Answers {
 	a := j.answers
 	for _, s := range j.arrived {
-		if s.count > 0 {
+		if s.count > 0 && j.hasGaps {
 			a.Missing += int64(s.highest - s.lowest + 1 - s.count)
 		}
 	}

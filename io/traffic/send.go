@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/plumbline/plumbline/io/encode"
 	"github.com/plumbline/plumbline/io/kafka"
 	"github.com/plumbline/plumbline/transforms/feed"
 )
@@ -14,13 +15,19 @@ const tick = 20 * time.Millisecond
 // Send writes the load to a feed's topic, and returns the answers. A message that is due in the future waits for
 // its time. Once ctx is done it stops, and the answers cover what it has sent.
 func Send(ctx context.Context, client *kafka.Client, f feed.Feed, partitions int, o Options) (Answers, error) {
-	partitions, err := client.Ensure(ctx, f.Topic, partitions)
+	writers, err := newWriters(ctx, f, o)
 	if err != nil {
+		return Answers{}, err
+	}
+	if partitions, err = client.EnsureRoom(ctx, f.Topic, partitions, o.Size); err != nil {
 		return Answers{}, err
 	}
 	g, err := New(f, partitions, o)
 	if err != nil {
 		return Answers{}, err
+	}
+	if len(writers) > 0 {
+		g.writers = writers
 	}
 	out, writing, now := client.NewWriter(f.Topic), context.WithoutCancel(ctx), feed.Now()
 	var shift feed.Time
@@ -45,5 +52,25 @@ func Send(ctx context.Context, client *kafka.Client, f feed.Feed, partitions int
 			break
 		}
 	}
+	if g.Err() != nil {
+		return Answers{}, g.Err()
+	}
 	return g.Answers(), out.Flush(writing)
+}
+
+func newWriters(ctx context.Context, f feed.Feed, o Options) (writers []writer, err error) {
+	if err := fits(f, o); err != nil || o.Opaque {
+		return nil, err
+	}
+	if len(o.As) == 0 {
+		o.As = []string{""}
+	}
+	for _, as := range o.As {
+		e, err := encode.New(ctx, f, as)
+		if err != nil {
+			return nil, err
+		}
+		writers = append(writers, writer{Encoder: e})
+	}
+	return writers, nil
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/plumbline/plumbline/io/encode"
 	"github.com/plumbline/plumbline/io/kafka"
 	"github.com/plumbline/plumbline/transforms/feed"
 	"github.com/plumbline/plumbline/transforms/frame"
@@ -20,7 +21,7 @@ type Faults struct {
 	Conflicts  float64 // sent again with another payload
 	Disorder   float64 // delayed by up to the feed's out-of-orderness
 	Late       float64 // delayed until its window has closed
-	Corrupt    float64 // a bit flipped on the way
+	Corrupt    float64 // a bit of its frame flipped on the way, or with no frame its bytes lost
 	Tampered   float64 // its payload changed after the sender fingerprinted it, and its CRC mended
 	Dropped    float64 // never sent
 }
@@ -40,6 +41,8 @@ type Options struct {
 	Size int
 	// Opaque makes payloads random bytes. Otherwise they are JSON with a region and an amount.
 	Opaque bool
+	// As lists the formats that records take turns in, as encode.New takes them. Only Send heeds it.
+	As []string
 	// Backdate gives each message the Kafka timestamp at which it would have arrived, and not the present.
 	Backdate bool
 	// Paced has Send take as long as the event times span, as if Start were now.
@@ -57,6 +60,9 @@ type Generator struct {
 	delayed    queue
 	padding    []byte
 	payload    []byte
+	object     []byte
+	writers    []writer
+	err        error
 	judge
 }
 
@@ -85,8 +91,12 @@ func New(f feed.Feed, partitions int, o Options) (*Generator, error) {
 			return nil, fmt.Errorf("the rates of faults must not be negative, nor add up to over 100%%")
 		}
 	}
+	if err := fits(f, o); err != nil {
+		return nil, err
+	}
 	calendar, err := feed.NewCalendar(f)
 	g := &Generator{Options: o, feed: f, partitions: partitions, random: rand.New(rand.NewPCG(o.Seed, 0))}
+	g.writers = []writer{{Encoder: &encode.Encoder{Framed: !f.Unframed}}}
 	g.judge = newJudge(f, calendar, partitions, o.Sources)
 	for i := range o.Sources {
 		key := strconv.AppendInt(nil, int64(i+1), 10)
@@ -105,13 +115,14 @@ func (o Options) timeOf(record int64) feed.Time {
 	return o.Start + feed.Time(float64(record)*1000/o.Rate)
 }
 
-// All yields each message, with the time at which it is due. Those that are still delayed at the end come then.
+// All yields each message, with the time at which it is due. Those that are still delayed at the end come then. It
+// stops at a record that its format cannot hold, which Err then tells.
 func (g *Generator) All() iter.Seq2[kafka.Message, feed.Time] {
 	return func(yield func(kafka.Message, feed.Time) bool) {
 		release := func(until, now feed.Time) bool {
 			for len(g.delayed) > 0 && g.delayed[0].due <= until {
 				e, _ := heap.Pop(&g.delayed).(*event)
-				if e.due = min(e.due, now); g.Backdate {
+				if e.due = min(e.due, now); g.Backdate && e.Timestamp == 0 {
 					e.Timestamp = e.due
 				}
 				if g.see(e); !yield(e.Message, e.due) {
@@ -122,13 +133,16 @@ func (g *Generator) All() iter.Seq2[kafka.Message, feed.Time] {
 		}
 		for i := range g.Records {
 			now := g.timeOf(i)
-			if g.make(i, now); !release(now, now) {
+			if g.make(i, now); g.err != nil || !release(now, now) {
 				return
 			}
 		}
 		release(feed.Latest, g.End())
 	}
 }
+
+// Err returns why All stopped short, or nil.
+func (g *Generator) Err() error { return g.err }
 
 // make queues the messages of one record.
 func (g *Generator) make(i int64, now feed.Time) {
@@ -137,8 +151,15 @@ func (g *Generator) make(i int64, now feed.Time) {
 	e := &event{due: now, time: now, order: 2 * i, source: index, seq: g.FirstSeq + s.made*(1+g.Skip), cents: g.random.Int64N(20000) + 1}
 	s.made++
 	e.Partition, e.Key = s.partition, s.key
-	f := frame.Frame{Source: uint32(index + 1), Seq: e.seq, Time: int64(now), Payload: g.fill(i, e.cents)}
-	e.Value = f.Append(make([]byte, 0, len(f.Payload)+40))
+	if g.feed.Timeless() {
+		e.Timestamp = now
+	}
+	w := &g.writers[i%int64(len(g.writers))]
+	f := frame.Frame{Source: uint32(index + 1), Seq: e.seq, Time: int64(now)}
+	f.Payload = g.write(w, e, g.fill(i, e.cents))
+	if e.Value = w.Seal(f); g.err != nil {
+		return
+	}
 
 	roll := g.random.Float64()
 	strikes := func(share float64) bool {
@@ -148,14 +169,20 @@ func (g *Generator) make(i int64, now feed.Time) {
 	again := func(fate fate, value []byte) {
 		second := *e
 		second.order, second.due, second.fate, second.Value = e.order+1, g.within(now, g.feed.OutOfOrderness), fate, value
+		if g.feed.Identity() == feed.ByPosition {
+			second.fate = intact
+		}
+		if fate == conflicting {
+			second.cents++
+		}
 		heap.Push(&g.delayed, &second)
 	}
 	switch {
 	case strikes(g.Duplicates):
 		again(repeated, e.Value)
 	case strikes(g.Conflicts):
-		f.Payload = g.fill(i, e.cents+1)
-		again(conflicting, f.Append(nil))
+		f.Payload = g.write(w, e, g.fill(i, e.cents+1))
+		again(conflicting, w.Seal(f))
 	case strikes(g.Disorder):
 		e.due = g.within(now, g.feed.OutOfOrderness)
 	case strikes(g.Late):
@@ -163,11 +190,14 @@ func (g *Generator) make(i int64, now feed.Time) {
 		// The partition's watermark moves only with a record, so wait for a few of those too.
 		e.due = g.within(closes+g.timeOf(int64(8*g.partitions))-g.Start, g.feed.Window)
 	case strikes(g.Corrupt):
-		e.fate = damaged
-		e.Value[len(e.Value)-5-g.random.IntN(len(f.Payload))] ^= 1 << g.random.IntN(8)
+		if e.fate = damaged; w.Framed {
+			e.Value[len(e.Value)-5-g.random.IntN(len(f.Payload))] ^= 1 << g.random.IntN(8)
+		} else {
+			e.Value = []byte{0xFF} // a flipped bit might still read as a record, and no format takes this
+		}
 	case strikes(g.Tampered):
 		f.Algorithm, f.Claim = g.feed.Fingerprint, g.feed.Fingerprint.Append(nil, f.Payload)
-		f.Payload = g.fill(i, e.cents+1)
+		f.Payload = g.write(w, e, g.fill(i, e.cents+1))
 		e.fate, e.Value = damaged, f.Append(nil)
 	case strikes(g.Dropped):
 		return
@@ -177,30 +207,6 @@ func (g *Generator) make(i int64, now feed.Time) {
 
 func (g *Generator) within(t feed.Time, d time.Duration) feed.Time {
 	return t + feed.Time(g.random.Int64N(d.Milliseconds()+1))
-}
-
-var (
-	regions  = []string{"africa", "americas", "asia", "europe", "oceania"}
-	channels = []string{"app", "phone", "store", "web"}
-)
-
-// fill returns a payload, which is valid until the next call.
-func (g *Generator) fill(i, cents int64) []byte {
-	b := g.payload[:0]
-	if g.Opaque {
-		for len(b) < max(1, g.Size) {
-			b = append(b, byte(g.random.Uint32()))
-		}
-		b[0] = byte(cents)
-	} else {
-		b = fmt.Appendf(b, `{"order":%d,"region":%q,"amount":%d.%02d,"qty":%d,"channel":%q,"customer":{"id":%d,"member":%t},"note":"`,
-			i, regions[g.random.IntN(len(regions))], cents/100, cents%100, 1+g.random.IntN(9),
-			channels[g.random.IntN(len(channels))], g.random.IntN(1e6), i%3 == 0)
-		note := g.padding[g.random.IntN(g.Size+64):]
-		b = append(append(b, note[:max(0, g.Size-len(b)-2)]...), `"}`...)
-	}
-	g.payload = b
-	return b
 }
 
 // queue is a heap of events, by the time that they are due.

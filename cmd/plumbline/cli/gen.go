@@ -10,6 +10,7 @@ import (
 	"github.com/plumbline/plumbline/pipelines"
 	"github.com/plumbline/plumbline/transforms/decimal"
 	"github.com/plumbline/plumbline/transforms/feed"
+	"github.com/plumbline/plumbline/transforms/payload"
 )
 
 // maxSources bounds what the generator allocates.
@@ -25,6 +26,7 @@ type genCmd struct {
 	Rate       float64  `default:"20" placeholder:"N" help:"Records in each second of event time (default: ${default})."`
 	Size       positive `default:"256" placeholder:"BYTES" help:"The size of a payload (default: ${default})."`
 	Opaque     bool     `help:"Make payloads random bytes, not JSON with a region and an amount."`
+	As         []string `enum:"json,avro,protobuf,csv,binary,envelope,envelope+gzip,envelope+snappy" placeholder:"FORMAT" help:"The format, as for send. Several take turns (default: the feed's)."`
 	Backdate   bool     `help:"Give messages the Kafka timestamps at which they would have arrived."`
 	Partitions positive `default:"4" placeholder:"N" help:"How many partitions a missing topic is made with (default: ${default})."`
 
@@ -32,7 +34,7 @@ type genCmd struct {
 	Conflicts  share `group:"Faults, as 0.01 or 1%" help:"Sent again with another payload."`
 	Disorder   share `group:"Faults, as 0.01 or 1%" help:"Delayed within the feed's out-of-orderness."`
 	Late       share `group:"Faults, as 0.01 or 1%" help:"Delayed until the window has closed, or the load has ended."`
-	Corrupt    share `group:"Faults, as 0.01 or 1%" help:"A bit flipped."`
+	Corrupt    share `group:"Faults, as 0.01 or 1%" help:"A bit flipped, or with no frame the bytes lost."`
 	Tampered   share `group:"Faults, as 0.01 or 1%" help:"Changed after the sender's fingerprint was taken."`
 	Dropped    share `group:"Faults, as 0.01 or 1%" help:"Never sent."`
 }
@@ -75,7 +77,7 @@ func (c *genCmd) Run(ctx context.Context, a *app) error {
 func (c *genCmd) options(f *pipelines.Feed) (o traffic.Options, err error) {
 	o = traffic.Options{
 		Seed: c.Seed, Records: int64(c.Records), Sources: int(c.Sources), FirstSeq: c.FirstSeq, Skip: c.Skip, Start: feed.Now(), Rate: c.Rate,
-		Size: int(c.Size), Opaque: c.Opaque, Backdate: c.Backdate,
+		Size: int(c.Size), Opaque: c.Opaque, As: c.As, Backdate: c.Backdate,
 		Faults: traffic.Faults{
 			Duplicates: float64(c.Duplicates), Conflicts: float64(c.Conflicts), Disorder: float64(c.Disorder), Late: float64(c.Late),
 			Corrupt: float64(c.Corrupt), Tampered: float64(c.Tampered), Dropped: float64(c.Dropped),
@@ -87,6 +89,7 @@ func (c *genCmd) options(f *pipelines.Feed) (o traffic.Options, err error) {
 		}
 	}
 	// The answers hold only for load that the feed does not refuse.
+	fields, _ := payload.Names(f.Feed)
 	switch usable := c.Rate >= 1e-6; {
 	case !usable:
 		err = fmt.Errorf("--rate must be at least 0.000001, not %v", c.Rate)
@@ -94,12 +97,12 @@ func (c *genCmd) options(f *pipelines.Feed) (o traffic.Options, err error) {
 		err = errors.New("--first-seq, --skip and --records must keep the seqs under 2⁶³")
 	case c.Sources > maxSources:
 		err = fmt.Errorf("--sources can be at most %d", maxSources)
-	case max(o.Size, 128)+80 > f.MaxFrame:
+	case max(o.Size, 128)+80+len(f.Header.Fields())*64 > f.MaxFrame:
 		err = fmt.Errorf("--size %d makes frames over the max_frame of %d", o.Size, f.MaxFrame)
 	case o.Start < f.MinTime:
 		err = fmt.Errorf("--start is before the feed's min_time, %s", f.MinTime)
-	case c.Opaque && len(f.Fields()) > 0:
-		err = fmt.Errorf("--opaque payloads have no fields, and feed %s reads %s", f.Name, joined(f.Fields()))
+	case c.Opaque && len(fields) > 0:
+		err = fmt.Errorf("--opaque payloads have no fields, and feed %s reads %s", f.Name, joined(fields))
 	}
 	return o, err
 }

@@ -9,17 +9,24 @@ import (
 	"slices"
 
 	"github.com/plumbline/plumbline/io/files"
+	"github.com/plumbline/plumbline/io/input"
 	"github.com/plumbline/plumbline/pipelines"
 	"github.com/plumbline/plumbline/transforms/block"
 )
 
+// columns says how to read the rows of a file.
+type columns struct {
+	Source    string `placeholder:"COL" help:"The column that says who sent a row (default: the feed's field, or source for frames)."`
+	Seq       string `placeholder:"COL" help:"The column that numbers a source's rows (default: the feed's field, or seq for frames)."`
+	Time      string `placeholder:"COL" help:"The column of event times (default: the feed's field, or time for frames)."`
+	DateOrder string `enum:",dmy,mdy" default:"" placeholder:"dmy|mdy" help:"How to read 01/02/2026, where the file does not show it."`
+	Decimal   string `enum:",point,comma" default:"" placeholder:"point|comma" help:"The decimal mark, where the file does not show it."`
+}
+
 type sendCmd struct {
-	File       string   `arg:"" default:"-" help:"The file, or - for standard input."`
-	Source     string   `default:"source" placeholder:"COL" help:"The column that says who sent a row (default: ${default})."`
-	Seq        string   `default:"seq" placeholder:"COL" help:"The column that numbers a source's rows (default: ${default})."`
-	Time       string   `default:"time" placeholder:"COL" help:"The column of event times (default: ${default})."`
-	DateOrder  string   `enum:",dmy,mdy" default:"" placeholder:"dmy|mdy" help:"How to read 01/02/2026, where the file does not show it."`
-	Decimal    string   `enum:",point,comma" default:"" placeholder:"point|comma" help:"The decimal mark, where the file does not show it."`
+	File string `arg:"" default:"-" help:"The file, or - for standard input."`
+	columns
+	As         string   `enum:",json,avro,protobuf,csv,binary,envelope,envelope+gzip,envelope+snappy" default:"" placeholder:"FORMAT" help:"json, avro, protobuf, csv, envelope (also +gzip or +snappy), or binary for frames of JSON (default: the feed's format)."`
 	Partitions positive `default:"1" placeholder:"N" help:"How many partitions a missing topic is made with (default: ${default})."`
 }
 
@@ -31,17 +38,13 @@ type sendRow struct {
 func (r sendRow) cells() []cell { return []cell{{"feed", r.Feed}, {"sent", count(r.Sent)}} }
 
 func (c *sendCmd) Run(ctx context.Context, a *app) error {
-	if c.Source == "" || c.Seq == "" || c.Time == "" {
-		return errors.New("--source, --seq and --time each need the name of a column")
-	}
 	return a.openOne(ctx, func(p *pipelines.Project, f pipelines.Feed) error {
 		file, err := files.Open(c.File)
 		if err != nil {
 			return err
 		}
 		sent, err := p.Send(ctx, f, file, pipelines.SendOptions{
-			Rows:       files.Options{Source: c.Source, Seq: c.Seq, Time: c.Time, DateOrder: c.DateOrder, Decimal: c.Decimal},
-			Partitions: int(c.Partitions),
+			Columns: input.Columns(c.columns), As: c.As, Partitions: int(c.Partitions),
 		})
 		if err = errors.Join(err, file.Close()); err != nil {
 			return fmt.Errorf("send %s: %w", c.File, err)
@@ -59,5 +62,8 @@ func warnOfAsides(sent *pipelines.Sent) {
 			fate = fmt.Sprintf("late, from row %d on: the stream sets them aside, and a backfill counts them", first.Offset)
 		}
 		fmt.Fprintf(os.Stderr, "warning: %s of %s will be %s\n", count(sent.Asides[reason]), plural(sent.Frames, "row"), printable(fate))
+	}
+	if sent.Unforeseen != nil {
+		step("warning: every row was sent, but not all could be checked: %s", printable(sent.Unforeseen.Error()))
 	}
 }
