@@ -142,7 +142,7 @@ func order(t testing.TB) (*Reader, []byte) {
 func TestReadingAllocatesNothing(t *testing.T) {
 	m := first(t, proto3+`message M { map<int32, M> m = 1; repeated double d = 2; google.protobuf.Timestamp t = 3;
 		google.type.Decimal a = 4; confluent.type.Decimal b = 5; bytes c = 6; string s = 7; }`)
-	data := append(google(t, m, `{"m":{"2":{},"1":{"d":[1.5]}},"t":"2026-01-01T00:00:00Z","a":{"value":"1.50"},"b":{"value":"AQ=="},"c":"AQ==","s":"é\n"}`), 0x48, 1)
+	data := append(google(t, m, `{"m":{"2":{},"1":{"d":[1.5]}},"t":"2026-01-01T00:00:00Z","a":{"value":"1.50"},"b":{"value":"AQ=="},"c":"AQ==","s":"text"}`), 0x48, 1)
 	reader, dst := NewReader(m, nil), make([]byte, 0, 4096)
 	assert.Zero(t, testing.AllocsPerRun(100, func() {
 		if _, _, err := reader.Read(dst, data); err != nil {

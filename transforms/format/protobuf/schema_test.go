@@ -95,8 +95,8 @@ func TestMessageByName(t *testing.T) {
 
 func TestMessageIndexes(t *testing.T) {
 	s := parse(t, nested)
-	// The entry of a map counts as a nested message.
-	for indexes, want := range map[string]string{"\x00": "shop.A", "\x02\x02": "shop.B", "\x04\x00\x02": "shop.A.Item", "\x06\x02\x02\x00": "shop.B.Item.Leaf"} {
+	// The entry that `map<K, V>` implies is not counted.
+	for indexes, want := range map[string]string{"\x00": "shop.A", "\x02\x02": "shop.B", "\x04\x00\x00": "shop.A.Item", "\x06\x02\x02\x00": "shop.B.Item.Leaf"} {
 		m, rest, err := s.Indexed([]byte(indexes + "rest"))
 		require.NoError(t, err)
 		assert.Equal(t, []string{want, "rest", indexes}, []string{m.Name(), string(rest), string(m.AppendIndexes(nil))})
@@ -105,6 +105,18 @@ func TestMessageIndexes(t *testing.T) {
 		_, _, err := s.Indexed([]byte(indexes))
 		assert.Error(t, err, "%q", indexes)
 	}
+}
+
+func TestRegistrySpellsOutTheEntriesOfMaps(t *testing.T) {
+	s := parse(t, proto3+`message A {
+		repeated .shop.A.TagsEntry tags = 1; optional int32 n = 2 [deprecated = true];
+		message TagsEntry { option map_entry = true; string key = 1; int32 value = 2; }
+		message Item {}
+	}`)
+	assert.Equal(t, `{"tags":{"k":5},"n":null}`, read(t, s.top[0], "\x0a\x05\x0a\x01k\x10\x05"))
+	m, _, err := s.Indexed([]byte{4, 0, 2})
+	require.NoError(t, err)
+	assert.Equal(t, "shop.A.Item", m.Name())
 }
 
 func TestLoadFollowsImportsFromARootAbove(t *testing.T) {

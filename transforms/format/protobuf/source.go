@@ -2,10 +2,7 @@ package protobuf
 
 import (
 	"encoding/base64"
-	"errors"
 	"fmt"
-	"io/fs"
-	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -18,8 +15,6 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
 	"google.golang.org/protobuf/types/descriptorpb"
-
-	"github.com/plumbline/plumbline/transforms/feed"
 )
 
 // maxSource bounds the text of one file. The compiler needs about a hundred times as much memory.
@@ -47,8 +42,37 @@ func source(name, text string) (protocompile.SearchResult, error) {
 	if err != nil {
 		return protocompile.SearchResult{}, err
 	}
-	result, err := parser.ResultFromAST(tree, true, handler)
-	return protocompile.SearchResult{ParseResult: result}, err
+	result, err := parser.ResultFromAST(tree, false, handler)
+	if err == nil && mendEntries(result.FileDescriptorProto().GetMessageType()) {
+		return protocompile.SearchResult{Proto: result.FileDescriptorProto()}, nil
+	}
+	// Only a result that keeps its text gives errors with a line.
+	if result, err = parser.ResultFromAST(tree, true, handler); err != nil {
+		return protocompile.SearchResult{}, err
+	}
+	mendEntries(result.FileDescriptorProto().GetMessageType())
+	return protocompile.SearchResult{ParseResult: result}, nil
+}
+
+// mendEntries treats the entries of maps as a registry does. Those that `map<K, V>` implies go last, since message
+// indexes do not count them. Those that a registry spells out with `option map_entry = true`, which the compiler
+// refuses in text, are marked as a descriptor has them; it reports whether there was one.
+func mendEntries(messages []*descriptorpb.DescriptorProto) (spelled bool) {
+	var declared, implied []*descriptorpb.DescriptorProto
+	for _, m := range messages {
+		if m.GetOptions().GetMapEntry() {
+			implied = append(implied, m)
+			continue
+		}
+		for _, option := range m.GetOptions().GetUninterpretedOption() {
+			if option.GetName()[0].GetNamePart() == "map_entry" {
+				m.Options, spelled = &descriptorpb.MessageOptions{MapEntry: new(option.GetIdentifierValue() == "true")}, true
+			}
+		}
+		declared, spelled = append(declared, m), mendEntries(m.GetNestedType()) || spelled
+	}
+	copy(messages, append(declared, implied...))
+	return spelled
 }
 
 // inert matches the comments and the strings of a .proto file.
@@ -89,67 +113,4 @@ func validated(root protoreflect.FileDescriptor) (protoreflect.FileDescriptor, e
 		return built, files.RegisterFile(built)
 	}
 	return build(root)
-}
-
-// Load reads a .proto file and all that it imports. An import is relative to a root that the file does not name, so
-// it is looked for in the file's folder and then in each folder above.
-func Load(path string, read func(string) ([]byte, error)) (feed.Schema, error) {
-	text, err := read(path)
-	if err != nil {
-		return feed.Schema{}, err
-	}
-	s := feed.Schema{Format: feed.Protobuf, Name: filepath.Base(path), Text: string(text)}
-	l := loader{read: read, folder: filepath.Dir(path), imports: map[string]string{}}
-	if err := l.follow(s.Name, s.Text); err != nil {
-		return feed.Schema{}, err
-	}
-	if len(l.imports) > 0 {
-		s.Imports = l.imports
-	}
-	return s, nil
-}
-
-type loader struct {
-	read    func(string) ([]byte, error)
-	folder  string
-	imports map[string]string
-}
-
-func (l loader) follow(name, text string) error {
-	parsed, err := source(name, text)
-	if err != nil {
-		return err
-	}
-	if parsed.ParseResult != nil {
-		parsed.Proto = parsed.ParseResult.FileDescriptorProto()
-	}
-	for _, imported := range parsed.Proto.GetDependency() {
-		if _, done := l.imports[imported]; done || isBuiltIn(imported) {
-			continue
-		}
-		if l.imports[imported], err = l.find(imported); err != nil {
-			return fmt.Errorf("%s: import %q: %w", name, imported, err)
-		}
-		if err := l.follow(imported, l.imports[imported]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (l loader) find(name string) (string, error) {
-	if !filepath.IsLocal(name) || filepath.Ext(name) != ".proto" {
-		return "", errors.New("it must be the relative path of a .proto file, with no .. in it")
-	}
-	folder, err := filepath.Abs(l.folder)
-	for relative := l.folder; err == nil; folder, relative = filepath.Dir(folder), filepath.Join(relative, "..") {
-		text, err := l.read(filepath.Join(relative, name))
-		if !errors.Is(err, fs.ErrNotExist) {
-			return string(text), err
-		}
-		if folder == filepath.Dir(folder) {
-			return "", fmt.Errorf("no such file in %s or a folder above it", l.folder)
-		}
-	}
-	return "", err
 }
