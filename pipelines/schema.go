@@ -100,3 +100,27 @@ func isAvro(text []byte) bool {
 	}
 	return json.Unmarshal(text, new([]json.RawMessage)) == nil
 }
+
+// SchemaBreaks returns why reader cannot read what writer wrote, one line for each cause. They must be of one format.
+func SchemaBreaks(reader, writer feed.Schema) ([]string, error) {
+	switch reader.Format {
+	case feed.Avro:
+		return breaks(reader, writer, avro.Parse, avro.Breaks)
+	case feed.Protobuf:
+		return breaks(reader, writer, protobuf.Parse, protobuf.Breaks)
+	default:
+		return breaks(reader, writer, jsonschema.New, jsonschema.Breaks)
+	}
+}
+
+func breaks[S any](reader, writer feed.Schema, parse func(feed.Schema) (S, error), compare func(reader, writer S) []string) ([]string, error) {
+	r, err := parse(reader)
+	if err != nil {
+		return nil, err
+	}
+	w, err := parse(writer)
+	if err != nil {
+		return nil, err
+	}
+	return compare(r, w), nil
+}
