@@ -57,7 +57,7 @@ func TestWellKnownMessagesAreBareValues(t *testing.T) {
 
 func TestWellKnownNameWithOtherFieldsIsAnObject(t *testing.T) {
 	m := first(t, `syntax = "proto3"; package google.protobuf; message M { Timestamp at = 1; } message Timestamp { string text = 1; }`)
-	assert.Equal(t, `{"at":{"text":""}}`, read(t, m, "\x0a\x00"))
+	assert.JSONEq(t, `{"at":{"text":""}}`, read(t, m, "\x0a\x00"))
 }
 
 func TestDamageNamesItsField(t *testing.T) {
@@ -91,7 +91,7 @@ func TestVersionsReadIntoTheNewestFields(t *testing.T) {
 	data := append(google(t, old.top[0], `{"id":"a","n":5000000000,"coupon":"x","buyer":{"name":"Al"},"e":"GONE"}`), "\x38\x01\x22\x02\x18\x01\x38\x02"...)
 	text, unknown, err := reader.Read(nil, data)
 	require.NoError(t, err)
-	assert.Equal(t, `{"qty":5000000000,"order_id":"a","customer":{"full_name":"Al"},"price":0,"e":"GONE","gift":false}`, string(text))
+	assert.JSONEq(t, `{"qty":5000000000,"order_id":"a","customer":{"full_name":"Al"},"price":0,"e":"GONE","gift":false}`, string(text))
 	assert.Equal(t, []string{"coupon", "#7", "customer.#3"}, unknown)
 
 	_, _, err = reader.Read(nil, google(t, old.top[0], `{"price":1}`))

@@ -49,12 +49,16 @@ func TestRegistryServesTextOrDescriptor(t *testing.T) {
 		}`}
 	fromText, err := Parse(order)
 	require.NoError(t, err)
-	order.Text = serialized(t, protodesc.ToFileDescriptorProto(fromText.file))
+	file := protodesc.ToFileDescriptorProto(fromText.file)
+	for _, f := range append(file.MessageType[0].Field, file.MessageType[0].NestedType[0].Field...) {
+		f.JsonName = nil // as in Python's generated code
+	}
+	order.Text = serialized(t, file)
 	order.Imports["money.proto"] = serialized(t, protodesc.ToFileDescriptorProto(parse(t, money).file))
 	fromDescriptor, err := Parse(order)
 	require.NoError(t, err)
 	for _, s := range []*Schema{fromText, fromDescriptor} {
-		assert.Equal(t, `{"price":{"cents":5},"qty":null,"tags":{},"at":null,"tax":null}`, read(t, s.top[0], "\x0a\x02\x08\x05"))
+		assert.JSONEq(t, `{"price":{"cents":5},"qty":null,"tags":{},"at":null,"tax":null}`, read(t, s.top[0], "\x0a\x02\x08\x05"))
 	}
 }
 

@@ -32,6 +32,7 @@ func source(name, text string) (protocompile.SearchResult, error) {
 			return protocompile.SearchResult{}, fmt.Errorf("%s is neither .proto text nor a descriptor in base64", name)
 		}
 		file.Name = &name
+		addJSONNames(file.GetMessageType())
 		return protocompile.SearchResult{Proto: &file}, nil
 	}
 	if nesting(text) > maxDepth {
@@ -53,6 +54,20 @@ func source(name, text string) (protocompile.SearchResult, error) {
 	mendEntries(result.FileDescriptorProto().GetMessageType())
 	return protocompile.SearchResult{ParseResult: result}, nil
 }
+
+// addJSONNames fills in what the descriptors of generated code leave out. The compiler takes two absent names for a clash.
+func addJSONNames(messages []*descriptorpb.DescriptorProto) {
+	for _, m := range messages {
+		for _, f := range m.GetField() {
+			if f.JsonName == nil {
+				f.JsonName = new(underscore.ReplaceAllStringFunc(f.GetName(), func(s string) string { return strings.ToUpper(strings.Trim(s, "_")) }))
+			}
+		}
+		addJSONNames(m.GetNestedType())
+	}
+}
+
+var underscore = regexp.MustCompile(`_+.?`)
 
 // mendEntries treats the entries of maps as a registry does. Those that `map<K, V>` implies go last, since message
 // indexes do not count them. Those that a registry spells out with `option map_entry = true`, which the compiler

@@ -49,7 +49,8 @@ func mismatch(raw jx.Raw, want string) error {
 }
 
 func parseScalar(f protoreflect.FieldDescriptor, text string) (v protoreflect.Value, err error) {
-	trimmed, ok := strings.TrimSpace(text), false
+	var ok bool
+	trimmed := strings.TrimSpace(text)
 	switch f.Kind() {
 	case protoreflect.StringKind:
 		if !utf8.ValidString(text) {
