@@ -117,7 +117,7 @@ func TestRegistrySpellsOutTheEntriesOfMaps(t *testing.T) {
 		message TagsEntry { option map_entry = true; string key = 1; int32 value = 2; }
 		message Item {}
 	}`)
-	assert.Equal(t, `{"tags":{"k":5},"n":null}`, read(t, s.top[0], "\x0a\x05\x0a\x01k\x10\x05"))
+	assert.JSONEq(t, `{"tags":{"k":5},"n":null}`, read(t, s.top[0], "\x0a\x05\x0a\x01k\x10\x05"))
 	m, _, err := s.Indexed([]byte{4, 0, 2})
 	require.NoError(t, err)
 	assert.Equal(t, "shop.A.Item", m.Name())
@@ -146,7 +146,7 @@ func TestLoadFollowsImportsFromARootAbove(t *testing.T) {
 	}
 	s, err := load("protos/shop/order.proto")
 	require.NoError(t, err)
-	assert.Equal(t, `{"item":{"id":null}}`, read(t, s.top[0], "\x0a\x00"))
+	assert.JSONEq(t, `{"item":{"id":null}}`, read(t, s.top[0], "\x0a\x00"))
 	for path, want := range map[string]string{"loop.proto": "cycle", "out.proto": "relative path", "key.proto": "relative path"} {
 		_, err := load(path)
 		assert.ErrorContains(t, err, want)
