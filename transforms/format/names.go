@@ -46,7 +46,7 @@ func Register(name string, decode func(dst, payload []byte) ([]byte, error)) {
 }
 
 // Names lists what a feed's format can be.
-func Names() []string { return append(slices.Clip(builtIn), slices.Sorted(maps.Keys(customs()))...) }
+func Names() []string { return slices.Concat(builtIn, slices.Sorted(maps.Keys(customs()))) }
 
 func customs() map[string]custom {
 	registered.RLock()
