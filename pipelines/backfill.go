@@ -87,7 +87,7 @@ func (b *backfill) dropStale(ctx context.Context, dir spill.Dir, log lambda.Log,
 	probe := spill.Days{Dir: dir, NotesOnly: true}
 	var ranges []lambda.Range
 	for _, plan := range plans {
-		if plan.Current != nil {
+		if plan.Current != nil && !plan.Current.FromFiles() {
 			probe.Days, ranges = append(probe.Days, plan.Day), lambda.Union(ranges, plan.Unknown)
 		}
 	}

@@ -3,6 +3,8 @@ package files
 import (
 	"regexp"
 	"strings"
+
+	"golang.org/x/text/width"
 )
 
 // A mark is what stands between a number's whole part and its fraction.
@@ -39,7 +41,7 @@ func (m mark) read(text string) string {
 	if len(text) > maxSpelling {
 		return ""
 	}
-	parts := spellings[m].FindStringSubmatch(signFirst(text))
+	parts := spellings[m].FindStringSubmatch(signFirst(width.Fold.String(text)))
 	if parts == nil || parts[2] == "" && parts[3] == "" {
 		return ""
 	}

@@ -68,6 +68,9 @@ func (c *backfillCmd) Run(ctx context.Context, a *app) error {
 					if err = l.add(r); r.Status == pipelines.Failed {
 						failed = append(failed, r)
 					}
+					if refused := results[i].Counts.DeadLetters; len(c.Input) > 0 && refused > 0 {
+						step("warning: %s has %s; see `%s`", r.Day, plural(refused, "dead letter"), a.command("dlq list --feed %s --layer batch --from %s", f.Name, r.Day))
+					}
 				}
 				if err != nil {
 					return err
