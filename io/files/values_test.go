@@ -40,6 +40,7 @@ func TestOneDecimalMarkPerColumn(t *testing.T) {
 	for _, c := range []struct{ values, flag, want, err string }{
 		{values: "12,30|1.234,50|1 234,5|1\u202f234", want: "12.30|1234.50|1234.5|1234"},
 		{values: "1,234.50|1'234.5|12,34,567", want: "1234.50|1234.5|1234567"},
+		{values: "１２３４．５０|－３", want: "1234.50|-3"},
 		{values: "+5|007|.5|5.|−2|(0.25)|3-|1E3", want: "5|7|0.5|5|-2|-0.25|-3|1E3"},
 		{values: "1.234|7|2,5", want: "1234|7|2.5"},
 		{values: "1.234|7|0.125", want: "1.234|7|0.125"},

@@ -33,7 +33,7 @@ func (c Columns) options(f feed.Feed, e *encode.Encoder) (files.Options, error) 
 	if !f.Unframed {
 		o.Source, o.Seq, o.Time = cmp.Or(c.Source, "source"), cmp.Or(c.Seq, "seq"), cmp.Or(c.Time, "time")
 		if e.Typed {
-			o.Into.Time = o.Time
+			o.Into.Seq, o.Into.Time = o.Seq, o.Time
 		}
 		return o, nil
 	}
