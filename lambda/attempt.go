@@ -2,6 +2,7 @@ package lambda
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/plumbline/plumbline/transforms/feed"
@@ -27,6 +28,8 @@ type Plan struct {
 	State
 	// Discard is the time from which the stream layer's rows must go: feed.Latest, unless this is a rewind.
 	Discard feed.Time
+	// Forget is set if identities have changed their meaning, so that the stored history of them must go.
+	Forget bool
 	// Notes tell the user what the plan changes.
 	Notes []string
 }
@@ -97,6 +100,9 @@ func (p *Plan) rewind(view View, f feed.Feed, log Log, t feed.Time) error {
 		return err
 	}
 	w, era := calendar.Window(t)
+	if day := calendar.DayOfWindow(); slices.ContainsFunc(p.Eras[:era+1], func(e feed.Era) bool { return e.Until > day.Start && e.Latest.Key != "" }) {
+		w, era = calendar.Window(day.Start) // versions are kept by the day
+	}
 	since := feed.Window{Start: w.Start, End: feed.Latest}
 	for i, redo := range p.Redo {
 		if redo.Offset > p.next(int32(i)) && redo.Since < since.Start {
@@ -141,6 +147,9 @@ func (p *Plan) define(f feed.Feed, boundary feed.Time, redefine bool) error {
 		return fmt.Errorf("the definition has changed (%s); to apply it to windows from %s on, run stream --redefine", changes, boundary)
 	}
 	last := len(p.Eras) - 1
+	if p.Forget = !p.Eras[last].SameIdentity(f.Definition); p.Forget {
+		p.Progress.Closed = boundary // an open window could count a record again under its new identity
+	}
 	for last > 0 && p.Eras[last-1].Until >= boundary { // an era that never had a window
 		last--
 	}

@@ -16,14 +16,17 @@ type basis struct {
 	// measures holds those that every definition has alike, and changed the others.
 	measures, changed []feed.Measure
 	checksum          bool
+	// records is set if all count the same records, under the same identities.
+	records bool
 }
 
 func basisOf(c *Cell) basis {
 	batch := c.Batch.Eras[0].Definition
-	b := basis{groupBy: slices.Clone(batch.GroupBy), measures: slices.Clone(batch.Measures), checksum: true}
+	b := basis{groupBy: slices.Clone(batch.GroupBy), measures: slices.Clone(batch.Measures), checksum: !c.FromFiles, records: true}
 	all := slices.Clone(batch.Measures)
 	for _, era := range c.Stream.Eras {
-		b.checksum = b.checksum && era.Fingerprint == batch.Fingerprint
+		b.checksum = b.checksum && era.Fingerprint == batch.Fingerprint && era.SameIdentity(batch)
+		b.records = b.records && era.SameRecords(batch)
 		b.regroup = b.regroup || !slices.Equal(era.GroupBy, batch.GroupBy)
 		b.groupBy = slices.DeleteFunc(b.groupBy, func(name string) bool { return !slices.Contains(era.GroupBy, name) })
 		b.measures = slices.DeleteFunc(b.measures, func(m feed.Measure) bool { return !slices.Contains(era.Measures, m) })

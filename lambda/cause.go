@@ -15,7 +15,7 @@ const (
 	Late        Cause = "late"        // the stream set the record aside as late, and the batch counted it
 	DeadLetter  Cause = "dead_letter" // one layer refused a frame that the other counted
 	Unread      Cause = "unread"      // one layer has not read that part of the log
-	Logic       Cause = "logic"       // the definition of a measure changed between the two
+	Logic       Cause = "logic"       // the definition of a measure, the filter or the identity changed between the two
 	Unexplained Cause = "unexplained" // none of those: loss, corruption or a bug
 )
 
@@ -33,7 +33,7 @@ type Differences struct {
 
 func causeOf(a *Evidence) Cause {
 	switch {
-	case a.Swapped:
+	case a.Swapped || a.Reason == block.Duplicate:
 		return Duplicate
 	case a.Reason == block.Late:
 		return Late

@@ -18,6 +18,8 @@ type Cell struct {
 	Date          string
 	Window        feed.Window
 	Stream, Batch Side
+	// FromFiles is that of the batch's run.
+	FromFiles bool
 }
 
 // Side is one layer's account of a cell.
@@ -110,7 +112,7 @@ func (j *joiner) cell(t feed.Time) *Cell {
 	if j.cells[i] == nil {
 		w := feed.Window{Start: j.edges[i], End: j.edges[i+1]}
 		c := &Cell{
-			Date: j.facts.Day.Date, Window: w,
+			Date: j.facts.Day.Date, Window: w, FromFiles: j.run.FromFiles(),
 			Stream: Side{Eras: erasIn(j.stream, w), Totals: totals.Totals{}},
 			Batch:  Side{Eras: []feed.Era{{Until: feed.Latest, Definition: j.run.Definition}}, Totals: totals.Totals{}},
 		}
@@ -192,11 +194,20 @@ func (j *joiner) asideFilters(run RunID, part feed.Window) []AsideFilter {
 	return filters
 }
 
+// evidence returns an aside of a run. Files claim to hold the whole day, so no aside is unread where they are compared.
 func (j *joiner) evidence(run RunID, a block.Aside) Evidence {
-	at := spanOf(j.run.TopicID, a.Partition, a.Offset, a.Offset)
-	read := j.run.HasRead(at)
-	if run != StreamRun {
-		read = j.state.HasRead(at, feed.Window{Start: a.Time, End: a.Time + 1})
+	other := StreamRun
+	if run == StreamRun {
+		other = j.run.ID
 	}
-	return Evidence{Aside: a, Unread: !read, Swapped: j.swapped[claimOf(&a, j.run.Definition)]}
+	return Evidence{Aside: a, Unread: !j.run.FromFiles() && !j.hasRead(other, a.Position, a.Time), Swapped: j.swapped[claimOf(&a, j.run.Definition)]}
+}
+
+// hasRead reports whether a layer has read the position at which the other found a frame with an event time.
+func (j *joiner) hasRead(run RunID, p topic.Position, t feed.Time) bool {
+	at := spanOf(j.run.TopicID, p.Partition, p.Offset, p.Offset)
+	if run == StreamRun {
+		return !j.run.FromFiles() && j.state.HasRead(at, feed.Window{Start: t, End: t + 1})
+	}
+	return j.run.HasRead(at)
 }

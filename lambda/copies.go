@@ -2,6 +2,8 @@ package lambda
 
 import (
 	"cmp"
+	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -12,6 +14,7 @@ import (
 	"github.com/plumbline/plumbline/transforms/frame"
 	"github.com/plumbline/plumbline/transforms/topic"
 	"github.com/plumbline/plumbline/transforms/totals"
+	"github.com/plumbline/plumbline/transforms/worker"
 )
 
 // claim is what a layer counts only once: an identity, with its event time if the feed allows restarts.
@@ -35,47 +38,88 @@ type asideCopy struct {
 	term uint64
 }
 
-// copiesOf returns the distinct records that one side set aside and the other did not, in order of cause and then
+// Decoders decodes asides under the definitions that cells have. It keeps a decoder for each, since one takes long
+// to make. It is not safe for concurrent use.
+type Decoders struct {
+	Feed feed.Feed
+	made map[string]*decode.Decoder
+}
+
+func (d *Decoders) of(eras []feed.Era) (decoder *decode.Decoder, err error) {
+	key, _ := json.Marshal(eras) // strings and integers always marshal
+	if d.made == nil {
+		d.made = map[string]*decode.Decoder{}
+	}
+	if decoder = d.made[string(key)]; decoder == nil {
+		f, last := d.Feed.Batch(), len(eras)-1
+		f.Earlier, f.Definition = eras[:last], eras[last].Definition
+		f.Checks = feed.Checks{MaxFrame: frame.MaxSize, MinTime: feed.Earliest}
+		decoder, err = decode.New(f, worker.Long)
+		d.made[string(key)] = decoder
+	}
+	return decoder, err
+}
+
+// copiesOf returns the distinct records that one side of c set aside and the other did not, in order of cause and then
 // latest first. They are decoded afresh from their bytes, so a damaged row explains nothing.
-func copiesOf(f feed.Feed, side, other *Side) (copies []asideCopy, err error) {
-	asides := onlyAsideIn(side, other)
-	if len(asides) == 0 {
+func (d *Decoders) copiesOf(ctx context.Context, c *Cell, side, other *Side) (copies []asideCopy, err error) {
+	evidence := c.onlyAsideIn(side, other)
+	if len(evidence) == 0 {
 		return nil, nil
 	}
-	fetch := topic.Fetch{Watermark: feed.Earliest}
-	for i, a := range asides {
-		fetch.Messages = append(fetch.Messages, topic.Message{Offset: int64(i), Timestamp: a.Time, Value: a.Frame})
+	asides := make([]*block.Aside, len(evidence))
+	for i, a := range evidence {
+		asides[i] = &a.Aside
 	}
-	f, last := f.Batch(), len(other.Eras)-1
-	f.Earlier, f.Definition = other.Eras[:last], other.Eras[last].Definition
-	f.Checks = feed.Checks{MaxFrame: frame.MaxSize, MinTime: feed.Earliest}
-	decoder, err := decode.New(f)
+	decoder, err := d.of(other.Eras)
 	if err != nil {
 		return nil, fmt.Errorf("decode what was set aside: %w", err)
 	}
-	b := decoder.Fetch(&fetch, feed.Latest).Block
-	seen := map[block.Record]bool{}
+	passed, b, err := decoder.Again(ctx, asides)
+	type distinct struct {
+		claim
+		fingerprint uint64
+	}
+	seen := map[distinct]bool{}
 	for i, r := range b.Records {
-		a := asides[r.Offset]
-		if r.Offset = 0; seen[r] && !a.Unread || b.Identity(&r) != a.Identity {
+		a := evidence[passed[i]]
+		era := other.Eras[slices.IndexFunc(other.Eras, func(era feed.Era) bool { return a.Time < era.Until })]
+		one := distinct{claim{a.Identity, r.Time}, r.Fingerprint}
+		if era.Timeless() {
+			one.time = 0
+		}
+		if seen[one] && !a.Unread || b.Identity(&r) != a.Identity || r.Time != a.Time {
 			continue
 		}
-		seen[r] = seen[r] || !a.Unread
-		era := other.Eras[slices.IndexFunc(other.Eras, func(era feed.Era) bool { return r.Time < era.Until })]
+		seen[one] = seen[one] || !a.Unread
 		t := totals.New(era.Measures)
 		t.Add(totals.SeedOf(a.Sender).Term(r.Seq, r.Fingerprint), b.ValuesOf(i))
 		copies = append(copies, asideCopy{a, totals.Totals{b.Groups[r.Group]: t}, t.Checksum})
 	}
-	return copies, nil
+	return copies, err
 }
 
-func onlyAsideIn(side, other *Side) (asides []*Evidence) {
-	both := make(map[topic.Position]bool, len(other.Asides))
+// frameKey tells that both layers set the same frame aside: by its position or, since files have their own, by what it is.
+type frameKey struct {
+	topic.Position
+	claim
+	block.Reason
+}
+
+func (c *Cell) keyOf(a *Evidence) frameKey {
+	if c.FromFiles {
+		return frameKey{claim: claim{a.Identity, a.Time}, Reason: a.Reason}
+	}
+	return frameKey{Position: a.Position}
+}
+
+func (c *Cell) onlyAsideIn(side, other *Side) (asides []*Evidence) {
+	both := make(map[frameKey]bool, len(other.Asides))
 	for i := range other.Asides {
-		both[other.Asides[i].Position] = true
+		both[c.keyOf(&other.Asides[i])] = true
 	}
 	for i := range side.Asides {
-		if a := &side.Asides[i]; !both[a.Position] {
+		if a := &side.Asides[i]; !both[c.keyOf(a)] {
 			asides = append(asides, a)
 		}
 	}

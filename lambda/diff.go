@@ -1,6 +1,7 @@
 package lambda
 
 import (
+	"context"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
@@ -15,7 +16,7 @@ func init() {
 	codec.Register[*Findings]()
 	codec.Register[*Differences]()
 	codec.Register[*Report]()
-	register.DoFn3x1[*Cell, func(string, *Findings), func(*Differences), error](&explainFn{})
+	register.DoFn4x1[context.Context, *Cell, func(string, *Findings), func(*Differences), error](&explainFn{})
 	register.DoFn3x1[string, func(**Facts) bool, func(**Findings) bool, *Report](&concludeFn{})
 	register.Combiner1[*Findings](&mergeFindingsFn{})
 	register.Function1x2(keyFacts)
@@ -30,15 +31,15 @@ func init() {
 // Only summaries cross a shuffle.
 func Diff(s beam.Scope, f feed.Feed, limits Limits, facts, cells beam.PCollection) (reports, differences beam.PCollection) {
 	s = s.Scope("Diff")
-	findings, differences := beam.ParDo2(s, &explainFn{Feed: f}, cells)
+	findings, differences := beam.ParDo2(s, &explainFn{Decoders{Feed: f}}, cells)
 	days := beam.CoGroupByKey(s, beam.ParDo(s, keyFacts, facts), beam.CombinePerKey(s, &mergeFindingsFn{}, findings))
 	return beam.ParDo(s, &concludeFn{Limits: limits}, days), differences
 }
 
-type explainFn struct{ Feed feed.Feed }
+type explainFn struct{ Decoders Decoders }
 
-func (fn *explainFn) ProcessElement(c *Cell, emit func(string, *Findings), name func(*Differences)) error {
-	found, differences, err := Explain(fn.Feed, c)
+func (fn *explainFn) ProcessElement(ctx context.Context, c *Cell, emit func(string, *Findings), name func(*Differences)) error {
+	found, differences, err := Explain(ctx, &fn.Decoders, c)
 	if err != nil {
 		return worker.Fail(err)
 	}

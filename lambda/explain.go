@@ -1,6 +1,7 @@
 package lambda
 
 import (
+	"context"
 	"slices"
 
 	"github.com/plumbline/plumbline/transforms/block"
@@ -12,7 +13,7 @@ import (
 
 // Explain compares the layers in a cell. Per group, the stream's totals plus the records that only the batch counted
 // must equal the batch's totals plus the records that only the stream counted.
-func Explain(f feed.Feed, c *Cell) (*Findings, []Differences, error) {
+func Explain(ctx context.Context, d *Decoders, c *Cell) (*Findings, []Differences, error) {
 	b := basisOf(c)
 	e := explainer{
 		cell: c, basis: b, stream: b.project(c.Stream.Totals), batch: b.project(c.Batch.Totals), found: newFindings(c),
@@ -27,11 +28,11 @@ func Explain(f feed.Feed, c *Cell) (*Findings, []Differences, error) {
 	altered = altered || streamErr != nil || batchErr != nil ||
 		streamCovers.Len() != e.found.Stream.Count || batchCovers.Len() != e.found.Batch.Count
 	e.surplus = batchCovers.Minus(streamCovers)
-	refused, err := copiesOf(f, &c.Batch, &c.Stream)
+	refused, err := d.copiesOf(ctx, c, &c.Batch, &c.Stream)
 	if err != nil {
 		return nil, nil, err
 	}
-	missed, err := copiesOf(f, &c.Stream, &c.Batch)
+	missed, err := d.copiesOf(ctx, c, &c.Stream, &c.Batch)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -77,7 +78,8 @@ func (e *explainer) addBatchOnly(missed []asideCopy, batchCovers coverage.Covera
 	}
 	for _, c := range missed {
 		// The copy that beat it in the stream may be one that the batch has not read, and so could not refuse.
-		beaten := c.Reason == block.Conflict && e.cell.Batch.Behind && e.taken[c.Identity] == 0 && batchCovers.Times(c.Identity) > 0
+		repeat := c.Reason == block.Conflict || c.Reason == block.Duplicate
+		beaten := repeat && e.cell.Batch.Behind && !e.cell.FromFiles && e.taken[c.Identity] == 0 && batchCovers.Times(c.Identity) > 0
 		switch {
 		case !c.Unread && (e.owed(c.Identity) > 0 || beaten):
 			e.taken[c.Identity]++
@@ -85,7 +87,7 @@ func (e *explainer) addBatchOnly(missed []asideCopy, batchCovers coverage.Covera
 			e.name(causeOf(c.Evidence), c.Evidence, c.record.All(), nil)
 		case c.Reason != block.Late || batchCovers.Times(c.Identity) > 0:
 			// A dead letter to both, or a late copy of a record that both counted.
-		case c.Unread:
+		case c.Unread || e.cell.FromFiles:
 			e.name(Unread, c.Evidence, nil, nil)
 		default: // the batch read a record, and neither counted nor refused it
 			e.name(Unexplained, c.Evidence, nil, nil)
@@ -115,6 +117,8 @@ func (e *explainer) settle(altered bool) {
 		cause := Unexplained
 		if r.Times > 0 && e.cell.Stream.Behind || r.Times < 0 && e.cell.Batch.Behind {
 			cause, rest = Unread, Unread
+		} else if !e.basis.records && !altered {
+			cause, rest = Logic, Logic
 		}
 		r.Times = max(r.Times, -r.Times)
 		e.named[cause] = append(e.named[cause], r)

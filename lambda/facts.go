@@ -3,6 +3,7 @@ package lambda
 import (
 	"github.com/plumbline/plumbline/transforms/block"
 	"github.com/plumbline/plumbline/transforms/feed"
+	"github.com/plumbline/plumbline/transforms/tally"
 	"github.com/plumbline/plumbline/transforms/topic"
 )
 
@@ -19,6 +20,10 @@ type Facts struct {
 	StreamAsides, BatchAsides map[block.Reason]int64
 	// Losses lists the holes that may have held records of the day.
 	Losses []Hole
+	// Formats is the batch's.
+	Formats tally.Formats `json:",omitempty"`
+	// Latest is nil unless the feed keeps versions, and they were compared.
+	Latest *Entities `json:",omitzero"`
 }
 
 // survey gathers what the cells of the day share.
@@ -45,6 +50,9 @@ func (j *joiner) survey(f feed.Feed) (err error) {
 	if facts.BatchAsides, err = j.view.Reasons(j.run.ID, day.Window); err != nil {
 		return err
 	}
+	if facts.Formats, err = j.view.Formats(j.run.ID, day.Window); err != nil {
+		return err
+	}
 	if j.state.IsPruned(day.Start) {
 		return j.giveUp("its late records, dead letters and coverage have been pruned")
 	}
@@ -64,6 +72,9 @@ func (j *joiner) survey(f feed.Feed) (err error) {
 		return err
 	}
 	if j.batchBehind, err = j.behind(StreamRun, j.run.HasRead); err != nil {
+		return err
+	}
+	if err := j.compareVersions(); err != nil {
 		return err
 	}
 	return j.findSwapped()
@@ -108,17 +119,17 @@ func (j *joiner) behind(run RunID, otherHasRead func(Span) bool) (map[feed.Time]
 	return quarters, err
 }
 
-// findSwapped looks for the batch's conflicts that the stream did not set aside. It goes a quarter at a time, since
+// findSwapped looks for the batch's repeats that the stream did not set aside. It goes a quarter at a time, since
 // a rebooted fleet can fill a day with conflicts.
 func (j *joiner) findSwapped() error {
-	if j.facts.BatchAsides[block.Conflict] == 0 {
+	if j.facts.BatchAsides[block.Conflict]+j.facts.BatchAsides[block.Duplicate] == 0 || j.run.FromFiles() {
 		return nil
 	}
 	j.swapped = map[claim]bool{}
 	for q := j.facts.Day.Start; q < j.facts.Day.End; q = q.Add(topic.Quarter) {
 		in := feed.Window{Start: q, End: q.Add(topic.Quarter)}
 		conflicts := map[topic.Position]claim{}
-		err := j.view.Asides(AsideFilter{Run: j.run.ID, In: in, Reasons: []block.Reason{block.Conflict}, Bare: true}, func(a block.Aside) error {
+		err := j.view.Asides(AsideFilter{Run: j.run.ID, In: in, Reasons: []block.Reason{block.Conflict, block.Duplicate}, Bare: true}, func(a block.Aside) error {
 			if !j.evidence(j.run.ID, a).Unread {
 				conflicts[a.Position] = claimOf(&a, j.run.Definition)
 			}

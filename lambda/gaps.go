@@ -1,6 +1,7 @@
 package lambda
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/plumbline/plumbline/transforms/block"
@@ -9,7 +10,7 @@ import (
 )
 
 // Gaps returns the seqs that sources have skipped and that no record has filled: on time or late, in either layer.
-// It keeps those that touch what a source sent in a span of time.
+// It keeps those that touch what a source sent in a span of time. A filtered record fills its gap.
 func Gaps(view View, in feed.Window) (coverage.Coverage, error) {
 	state, err := view.State()
 	if err != nil {
@@ -29,13 +30,13 @@ func Gaps(view View, in feed.Window) (coverage.Coverage, error) {
 			inside.add(ranges)
 		}
 	}
+	addWindow := func(start feed.Time, p coverage.Packed) error {
+		c, err := p.Unpack()
+		add(start, c...)
+		return err
+	}
 	for _, run := range append(runs, Run{ID: StreamRun}) {
-		err := view.Coverage(run.ID, kept, func(start feed.Time, p coverage.Packed) error {
-			c, err := p.Unpack()
-			add(start, c...)
-			return err
-		})
-		if err != nil {
+		if err := errors.Join(view.Coverage(run.ID, kept, addWindow), view.Filtered(run.ID, kept, addWindow)); err != nil {
 			return nil, err
 		}
 	}
@@ -67,10 +68,4 @@ func (u *union) add(ranges []coverage.Range) {
 	}
 }
 
-func (u *union) done() coverage.Coverage {
-	c := coverage.Sum(u.ranges)
-	for i := range c {
-		c[i].Times = 1
-	}
-	return coverage.Sum(c)
-}
+func (u *union) done() coverage.Coverage { return coverage.Union(u.ranges) }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"slices"
 
 	"github.com/plumbline/plumbline/transforms/block"
 	"github.com/plumbline/plumbline/transforms/feed"
@@ -57,12 +58,19 @@ func Conclude(facts *Facts, found *Findings, limits Limits) *Report {
 	r.judgeQuality(limits)
 	if r.Status == "" {
 		r.Status = Match
-		if len(r.Causes) > 0 {
+		if r.differs() {
 			r.Status = Explained
 		}
 	}
 	return r
 }
+
+// Has reports whether the layers differ for a cause, in records or in an entity's version.
+func (r *Report) Has(cause Cause) bool {
+	return r.Causes[cause] != nil || r.Latest != nil && r.Latest.Causes[cause] > 0
+}
+
+func (r *Report) differs() bool { return slices.ContainsFunc(Causes, r.Has) }
 
 // flag adds a note, and sets the status unless a graver one is set.
 func (r *Report) flag(status Status, note string) {
@@ -72,7 +80,7 @@ func (r *Report) flag(status Status, note string) {
 }
 
 func (r *Report) judgeLoss() {
-	if r.Causes[Unexplained] != nil {
+	if r.Has(Unexplained) {
 		r.flag(Mismatch, "the layers differ with no cause: a stored row was lost or changed, or a layer miscounted")
 	} else if r.Run != nil && r.Batch.Count != r.Run.Counts.Accepted {
 		r.cause(Unexplained).Records = max(r.Batch.Count-r.Run.Counts.Accepted, r.Run.Counts.Accepted-r.Batch.Count)
@@ -87,7 +95,9 @@ func (r *Report) judgeCompleteness() {
 	for _, h := range r.Losses {
 		r.flag(Incomplete, h.String())
 	}
-	if r.Causes[Unread] != nil {
+	if r.Has(Unread) && r.Run.FromFiles() {
+		r.flag(Incomplete, "the batch was read from files, and they do not hold the same records as the stream has read")
+	} else if r.Has(Unread) {
 		r.flag(Incomplete, "one layer has not read all that the other has")
 	}
 }
@@ -104,7 +114,7 @@ func (r *Report) judgeQuality(limits Limits) {
 			r.flag(Suspect, fmt.Sprintf("no record has the field %s, which %s measures", m.Field, m.Name))
 		}
 	}
-	if t := limits.Tolerance; t != nil && (r.Drift() > *t || *t == 0 && len(r.Causes) > 0) {
+	if t := limits.Tolerance; t != nil && (r.Drift() > *t || *t == 0 && r.differs()) {
 		r.flag(Suspect, fmt.Sprintf("the drift is %s, and the tolerance is %s", Percent(r.Drift()), Percent(*t)))
 	}
 }

@@ -13,18 +13,29 @@ import (
 type Run struct {
 	ID  RunID
 	Day feed.Day
-	// Definition and Checks are the feed's at the time.
+	// Definition, Checks and Format are the feed's at the time.
 	Definition feed.Definition
 	Checks     feed.Checks
-	TopicID    string
+	Format     feed.Format `json:",omitzero"`
+	// Input lists the files that it was read from, if it was not read from the topic.
+	Input   []string `json:",omitzero"`
+	TopicID string
 	// Read holds, by partition, the offsets that were read for it.
 	Read   []Range
 	Counts block.Counts
 }
 
+// FromFiles reports whether the run was read from files, whose positions and spelling are not those of the topic.
+func (r *Run) FromFiles() bool { return len(r.Input) > 0 }
+
+// isOf reports whether the run judged frames as f does.
+func (r *Run) isOf(f feed.Feed) bool {
+	return len(r.Definition.Changes(f.Definition)) == 0 && reflect.DeepEqual(r.Checks, f.Checks) && reflect.DeepEqual(r.Format, f.Format)
+}
+
 // HasRead reports whether the run read all of a span.
 func (r *Run) HasRead(span Span) bool {
-	return span.TopicID == r.TopicID && int(span.Partition) < len(r.Read) && r.Read[span.Partition].Holds(span.First, span.Last)
+	return !r.FromFiles() && span.TopicID == r.TopicID && int(span.Partition) < len(r.Read) && r.Read[span.Partition].Holds(span.First, span.Last)
 }
 
 // DayPlan is what a backfill should do about one day.
@@ -55,6 +66,9 @@ func PlanDay(view View, f feed.Feed, log Log, day feed.Day, now feed.Time) (DayP
 	if err != nil {
 		return p, err
 	}
+	if run != nil && run.FromFiles() { // the topic may never have held the day
+		p.Current, run = run, nil
+	}
 	if p.Read, p.Refused, err = locate(view, state, f, log, day.Window, run); err != nil {
 		return p, err
 	}
@@ -62,7 +76,7 @@ func PlanDay(view View, f feed.Feed, log Log, day feed.Day, now feed.Time) (DayP
 		p.Refused = fmt.Sprintf("a transaction is open on partition %d at offset %d; try again once it has ended", i, log.Partitions[i].Stable)
 		return p, nil
 	}
-	if run == nil || len(run.Definition.Changes(f.Definition)) > 0 || !reflect.DeepEqual(run.Checks, f.Checks) {
+	if run == nil || !run.isOf(f) {
 		return p, nil
 	}
 	spans, err := view.Spans(StreamRun, day.Window)

@@ -6,6 +6,7 @@ import (
 	"github.com/plumbline/plumbline/transforms/block"
 	"github.com/plumbline/plumbline/transforms/coverage"
 	"github.com/plumbline/plumbline/transforms/feed"
+	"github.com/plumbline/plumbline/transforms/tally"
 	"github.com/plumbline/plumbline/transforms/topic"
 	"github.com/plumbline/plumbline/transforms/totals"
 )
@@ -28,6 +29,12 @@ type View interface {
 	Windows(RunID, feed.Window, func(Totals) error) error
 	// Coverage yields the coverage of those windows, in pieces and in any order.
 	Coverage(RunID, feed.Window, func(start feed.Time, c coverage.Packed) error) error
+	// Filtered does the same for the seqs that were filtered.
+	Filtered(RunID, feed.Window, func(start feed.Time, c coverage.Packed) error) error
+	// Formats counts by format the frames of the windows that start in a span of time.
+	Formats(RunID, feed.Window) (tally.Formats, error)
+	// Versions yields versions in order of key, and each key's highest first.
+	Versions(VersionFilter, func(Version) error) error
 	// Asides yields late records and dead letters, in order of the time that they belong to.
 	Asides(AsideFilter, func(block.Aside) error) error
 	// Reasons counts a layer's late records and dead letters that belong to a span of time.

@@ -55,9 +55,10 @@ func NewFeed(name string) Feed {
 
 // file is a config as it is written.
 type file struct {
-	Kafka kafka.Config         `yaml:"kafka"`
-	Store secret.Ref           `yaml:"store"`
-	Feeds map[string]*feedFile `yaml:"feeds"`
+	Kafka    kafka.Config         `yaml:"kafka"`
+	Store    secret.Ref           `yaml:"store"`
+	Registry *registryFile        `yaml:"registry"`
+	Feeds    map[string]*feedFile `yaml:"feeds"`
 }
 
 // Load reads a config. Paths in it are relative to its folder.
@@ -103,8 +104,13 @@ func Parse(text []byte, dir string) (*Config, error) {
 	if len(f.Feeds) == 0 {
 		return nil, errors.New("there is no feed; the least config is `feeds: {orders: {}}`")
 	}
+	var p parser
+	var registry feed.Registry
+	if f.Registry.parse(&p, &registry, dir); p.err != nil {
+		return nil, p.err
+	}
 	for _, name := range slices.Sorted(maps.Keys(f.Feeds)) {
-		parsed, err := f.Feeds[name].parse(name)
+		parsed, err := f.Feeds[name].parse(name, dir, registry)
 		if err != nil {
 			return nil, err
 		}
@@ -112,6 +118,8 @@ func Parse(text []byte, dir string) (*Config, error) {
 	}
 	return c, nil
 }
+
+var errBarePassword = errors.New("write env:NAME or file:PATH, so that the password stays out of the config and the job graph")
 
 func completeKafka(k *kafka.Config, dir string) error {
 	if len(k.Brokers) == 0 {
@@ -128,7 +136,7 @@ func completeKafka(k *kafka.Config, dir string) error {
 	}
 	if s := k.SASL; s != nil {
 		if !s.Password.IsRef() {
-			return errors.New("kafka.sasl.password: write env:NAME or file:PATH, so that the password stays out of the config and the job graph")
+			return fmt.Errorf("kafka.sasl.password: %w", errBarePassword)
 		}
 		s.Username, s.Password = s.Username.In(dir), s.Password.In(dir)
 	}

@@ -30,6 +30,8 @@ type event struct {
 	frame.Frame
 	// raw, unless nil, is sent in place of the frame.
 	raw       []byte
+	key       []byte
+	headers   []kgo.RecordHeader
 	partition int32
 	// arrived is by default the event time, or the timestamp before it if that is later.
 	arrived feed.Time
@@ -76,7 +78,7 @@ func (s *scene) sendBy(client *kgo.Client, events ...event) {
 	var records []*kgo.Record
 	for _, e := range events {
 		arrived := cmp.Or(e.arrived, max(s.clock, feed.Time(e.Time)))
-		records, s.clock = append(records, &kgo.Record{Partition: e.partition, Timestamp: arrived.UTC(), Value: e.bytes()}), max(s.clock, arrived)
+		records, s.clock = append(records, &kgo.Record{Partition: e.partition, Timestamp: arrived.UTC(), Value: e.bytes(), Key: e.key, Headers: e.headers}), max(s.clock, arrived)
 	}
 	ctx, cancel := context.WithTimeout(s.t.Context(), patience)
 	defer cancel()

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/plumbline/plumbline/transforms/expr"
 	"github.com/plumbline/plumbline/transforms/feed"
 	"github.com/plumbline/plumbline/transforms/instant"
 )
@@ -33,6 +34,8 @@ type feedFile struct {
 		Detail scalar `yaml:"detail"`
 		Totals scalar `yaml:"totals"`
 	} `yaml:"retain"`
+	Fields  fieldsFile  `yaml:",inline"`
+	Payload payloadFile `yaml:",inline"`
 }
 
 type measureFile struct {
@@ -42,14 +45,18 @@ type measureFile struct {
 	Mean scalar `yaml:"mean"`
 }
 
-func (w *feedFile) parse(name string) (Feed, error) {
+// parse returns the feed, whose paths are relative to dir. The registry is the one for a feed that names none.
+func (w *feedFile) parse(name, dir string, registry feed.Registry) (Feed, error) {
 	f, p := NewFeed(name), new(parser)
+	f.Registry = registry
 	if _, err := parseName(name); err != nil {
 		return f, fmt.Errorf("feeds: %w", err)
 	}
 	if w == nil {
 		return f, nil
 	}
+	w.Fields.parse(p, &f)
+	w.Payload.parse(p, &f, dir)
 	set(p, &f.Topic, "topic", w.Topic, parseName)
 	set(p, &f.Fingerprint, "fingerprint", w.Fingerprint, parseAlgorithm)
 	set(p, &f.Timezone, "timezone", w.Timezone, parseZone)
@@ -63,18 +70,17 @@ func (w *feedFile) parse(name string) (Feed, error) {
 	set(p, &f.Limits.MaxDeadLetters, "max_dead_letters", w.MaxDeadLetters, parsePercent)
 	set(p, &f.Limits.Tolerance, "tolerance", w.Tolerance, parseTolerance)
 	set(p, &f.Restarts, "restarts", w.Restarts, parseRestarts)
+	p.check(!f.Restarts || f.Identity() == feed.BySeq && !f.Timeless(), w.Restarts, "restarts: it tells lives apart by their event times, so it needs fields.seq and fields.time")
 	set(p, &f.Shards, "shards", w.Shards, ParseShards)
 	f.parseRetain(p, w.Retain.Detail, w.Retain.Totals)
 	for _, field := range w.GroupBy {
 		if field == nil {
 			return f, fmt.Errorf("feeds.%s.group_by: a field is null; to mean one of that name, put it in quotes", name)
 		}
-		set(p, &f.GroupBy, "group_by", *field, f.addGroupBy)
+		set(p, &f.GroupBy, "group_by", *field, adding(f.GroupBy))
 	}
 	for _, measure := range slices.Sorted(maps.Keys(w.Measures)) {
-		if err := f.addMeasure(measure, w.Measures[measure]); err != nil && p.err == nil {
-			p.err = fmt.Errorf("feeds.%s.measures: %w", name, err)
-		}
+		f.addMeasure(p, measure, w.Measures[measure])
 	}
 	return f, p.err
 }
@@ -87,34 +93,21 @@ func (f *Feed) parseRetain(p *parser, detail, totals scalar) {
 	}
 	f.Retain.Totals = max(f.Retain.Totals, least)
 	set(p, &f.Retain.Totals, "retain.totals", totals, duration(day, century))
-	if f.Retain.Totals < least && p.err == nil {
-		p.err = &lineError{totals.line, errors.New("retain.totals cannot be shorter than retain.detail")}
-	}
+	p.check(f.Retain.Totals >= least, totals, "retain.totals cannot be shorter than retain.detail")
 	f.Retain.Detail = min(f.Retain.Totals, f.Retain.Detail)
 }
 
-func (f *Feed) addMeasure(name string, m measureFile) error {
+func (f *Feed) addMeasure(p *parser, name string, m measureFile) {
 	before := len(f.Measures)
 	for op, field := range map[feed.Op]scalar{feed.Sum: m.Sum, feed.Min: m.Min, feed.Max: m.Max, feed.Mean: m.Mean} {
 		if field.text != "" {
+			_, err := expr.NewNumber(field.text)
+			p.check(err == nil, field, "measures.%s: %w", name, err)
 			f.Measures = append(f.Measures, feed.Measure{Name: name, Op: op, Field: field.text})
 		}
 	}
-	switch {
-	case name == "":
-		return errors.New("a measure needs a name, as in revenue: {sum: amount}")
-	case len(f.Measures) != before+1:
-		return fmt.Errorf("%q needs one of sum, min, max and mean, as in {sum: amount}", name)
-	default:
-		return nil
-	}
-}
-
-func (f *Feed) addGroupBy(field string) ([]string, error) {
-	if field == "" || slices.Contains(f.GroupBy, field) {
-		return nil, fmt.Errorf("the field %q is empty, or is named twice", field)
-	}
-	return append(f.GroupBy, field), nil
+	p.check(name != "", scalar{}, "feeds.%s.measures: a measure needs a name, as in revenue: {sum: amount}", f.Name)
+	p.check(len(f.Measures) == before+1, scalar{}, "feeds.%s.measures: %q needs one of sum, min, max and mean, as in {sum: amount}", f.Name, name)
 }
 
 // Time reads a time, in the feed's zone if it has no offset.

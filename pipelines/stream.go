@@ -26,10 +26,10 @@ func streamGraph(s beam.Scope, source kafka.Source, attempt store.Attempt) Resul
 	messages := kafka.Read(s, source, attempt)
 	blocks := transforms.Decode(s, f, messages)
 	commits := transforms.Ledger(s, source.Job, f, source.From.Progress, attempt, blocks)
-	committed := store.Commit(s, attempt, kafka.Refill(s, topic, commits))
-	shares, late, deadLetters := transforms.Outputs(s, committed)
+	committed := store.Commit(s, attempt, kafka.Refill(s, topic, f, commits))
+	shares, late, refused := transforms.Outputs(s, committed)
 	panes := transforms.Window(s, f, shares)
 	store.Finalize(s, attempt, panes)
 
-	return Results{f, panes, late, []beam.PCollection{deadLetters}}
+	return Results{f, panes, late, []beam.PCollection{transforms.DeadLetters(s, refused)}}
 }

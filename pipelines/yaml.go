@@ -101,7 +101,12 @@ func knownKeys(t reflect.Type, prefix string) (keys []knownKey) {
 		return knownKeys(t.Elem(), prefix+"NAME.")
 	case reflect.Struct:
 		for field := range t.Fields() {
-			if name := field.Tag.Get("yaml"); name != "" {
+			switch name, option, _ := strings.Cut(field.Tag.Get("yaml"), ","); {
+			case option == "inline":
+				for _, k := range knownKeys(field.Type, prefix) {
+					keys = append(keys, knownKey{k.prefix, k.name, strings.Replace(k.owner, field.Type.String(), t.String(), 1)})
+				}
+			case name != "":
 				keys = append(append(keys, knownKey{prefix, name, t.String()}), knownKeys(field.Type, prefix+name+".")...)
 			}
 		}
@@ -134,8 +139,34 @@ func (s *scalar) UnmarshalYAML(node *yaml.Node) error {
 	return nil
 }
 
+// scalars is a list, which may be written as its one value.
+type scalars []scalar
+
+// UnmarshalYAML implements yaml.Unmarshaler.
+func (ss *scalars) UnmarshalYAML(node *yaml.Node) (err error) {
+	nodes := []*yaml.Node{node}
+	if node.Kind == yaml.SequenceNode {
+		nodes = node.Content
+	}
+	*ss = make(scalars, len(nodes))
+	for i := 0; i < len(nodes) && err == nil; i++ {
+		err = (*ss)[i].UnmarshalYAML(cmp.Or(nodes[i].Alias, nodes[i]))
+	}
+	return err
+}
+
 // parser reads scalars, and keeps the first fault.
 type parser struct{ err error }
+
+// check notes a fault at s, which may have no line, unless ok.
+func (p *parser) check(ok bool, s scalar, format string, args ...any) {
+	if ok || p.err != nil {
+		return
+	}
+	if p.err = fmt.Errorf(format, args...); s.line != 0 {
+		p.err = &lineError{s.line, p.err}
+	}
+}
 
 // set parses s into a setting, unless its key is absent.
 func set[T any](p *parser, setting *T, key string, s scalar, parse func(string) (T, error)) {

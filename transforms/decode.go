@@ -1,6 +1,8 @@
 package transforms
 
 import (
+	"cmp"
+	"context"
 	"runtime"
 	"slices"
 	"sync"
@@ -17,7 +19,7 @@ import (
 )
 
 func init() {
-	register.DoFn2x0[*topic.Poll, func(*block.Poll)](&decodeFn{})
+	register.DoFn3x1[context.Context, *topic.Poll, func(*block.Poll), error](&decodeFn{})
 	register.Emitter1[*block.Poll]()
 }
 
@@ -35,8 +37,12 @@ type decodeFn struct {
 }
 
 func (fn *decodeFn) Setup() error {
+	patience := worker.Endless // with a schema registry
+	if fn.Feed.AllowedLateness == feed.Forever {
+		patience = worker.Long
+	}
 	for range min(runtime.NumCPU(), runtime.GOMAXPROCS(0)) {
-		d, err := decode.New(fn.Feed)
+		d, err := decode.New(fn.Feed, patience)
 		if err != nil {
 			return worker.Fail(err)
 		}
@@ -47,23 +53,28 @@ func (fn *decodeFn) Setup() error {
 
 // ProcessElement spreads a poll over the cores itself, since a runner gives a feed's source only one. It emits
 // the poll before meanwhile, so that the fused transforms which follow work side by side with it.
-func (fn *decodeFn) ProcessElement(poll *topic.Poll, emit func(*block.Poll)) {
+func (fn *decodeFn) ProcessElement(ctx context.Context, poll *topic.Poll, emit func(*block.Poll)) error {
 	fetches := divide(poll.Fetches, len(fn.decoders))
 	out := &block.Poll{Tick: poll.Tick, Fetches: make([]block.Fetch, len(fetches))}
 	var taken atomic.Int64
 	var group sync.WaitGroup
-	for _, d := range fn.decoders[:min(len(fn.decoders), len(fetches))] {
+	errs := make([]error, len(fn.decoders))
+	for core, d := range fn.decoders[:min(len(fn.decoders), len(fetches))] {
 		group.Go(func() {
-			for i := int(taken.Add(1)) - 1; i < len(fetches); i = int(taken.Add(1)) - 1 {
-				out.Fetches[i] = d.Fetch(&fetches[i], poll.Now)
+			for i := int(taken.Add(1)) - 1; i < len(fetches) && errs[core] == nil; i = int(taken.Add(1)) - 1 {
+				out.Fetches[i], errs[core] = d.Fetch(ctx, &fetches[i], poll.Now)
 			}
 		})
 	}
 	fn.FinishBundle(emit)
 	group.Wait()
+	if err := cmp.Or(errs...); err != nil {
+		return worker.Fail(err)
+	}
 	if fn.held = out; poll.Commit != 0 {
 		fn.FinishBundle(emit)
 	}
+	return nil
 }
 
 func (fn *decodeFn) FinishBundle(emit func(*block.Poll)) {

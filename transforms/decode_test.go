@@ -41,8 +41,8 @@ func TestVerdictsDoNotDependOnTheNumberOfCores(t *testing.T) {
 		emit := func(p *block.Poll) {
 			require.NoError(t, whole.ProcessElement(t.Context(), p, func(c *ledger.Commit) { commit = c }))
 		}
-		fn.ProcessElement(&topic.Poll{Tick: topic.Tick{Now: 2 * noon}, Fetches: []topic.Fetch{fetch}}, emit)
-		fn.ProcessElement(&topic.Poll{Tick: topic.Tick{Number: 1, Now: 2 * noon, Commit: 1}}, emit)
+		require.NoError(t, fn.ProcessElement(t.Context(), &topic.Poll{Tick: topic.Tick{Now: 2 * noon}, Fetches: []topic.Fetch{fetch}}, emit))
+		require.NoError(t, fn.ProcessElement(t.Context(), &topic.Poll{Tick: topic.Tick{Number: 1, Now: 2 * noon, Commit: 1}}, emit))
 
 		require.NotNil(t, commit, "a poll that ends a commit is not held back")
 		var got []int64

@@ -59,8 +59,8 @@ type Frame struct {
 	definition *feed.Definition
 }
 
-// Counts accounts for every frame.
-type Counts struct{ Accepted, Duplicates, Late, DeadLetters int64 }
+// Counts accounts for every frame. The oracle knows no filter.
+type Counts struct{ Accepted, Duplicates, Late, DeadLetters, Filtered int64 }
 
 // Layer is the stream layer, or one day of the batch layer.
 type Layer struct {

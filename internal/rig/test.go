@@ -85,7 +85,7 @@ func SQL(t testing.TB, store secret.Ref) *sql.DB {
 	t.Helper()
 	driver, address := "pgx", string(store)
 	if path, ok := strings.CutPrefix(address, "sqlite:"); ok {
-		driver, address = "sqlite", "file:"+path+"?_pragma=busy_timeout(10000)"
+		driver, address = "sqlite", "file:"+(&url.URL{Path: path}).EscapedPath()+"?_pragma=busy_timeout(10000)"
 	}
 	db, err := sql.Open(driver, address)
 	require.NoError(t, err)

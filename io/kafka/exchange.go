@@ -89,13 +89,13 @@ func call[R kmsg.Response](ctx context.Context, c *Client, broker int32, request
 		c.versions.Delete(broker)            // it may come back as another version
 		return response, nil, c.explain(err) // the connection may still be writing to buf
 	}
-	if err := decode(response, e.reply); err != nil {
+	if err := readReply(response, e.reply); err != nil {
 		return response, nil, c.explain(err)
 	}
 	return response, e.reply, nil
 }
 
-func decode(response kmsg.Response, reply []byte) error {
+func readReply(response kmsg.Response, reply []byte) error {
 	body := kbin.Reader{Src: reply}
 	if body.Int32(); response.IsFlexible() { // the header: a correlation id, then tags
 		kmsg.SkipTags(&body)

@@ -55,7 +55,7 @@ func FuzzReply(f *testing.F) {
 		reply, err := receive(kbin.AppendBytes(nil, sent))
 		require.NoError(t, err)
 		require.Equal(t, string(sent), string(reply))
-		if first := response(pick); decode(first, reply) == nil {
+		if first := response(pick); readReply(first, reply) == nil {
 			require.NoError(t, response(pick).ReadFrom(first.AppendTo(nil)))
 		}
 	})

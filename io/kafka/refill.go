@@ -1,7 +1,6 @@
 package kafka
 
 import (
-	"bytes"
 	"context"
 	"slices"
 
@@ -9,7 +8,8 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"github.com/plumbline/plumbline/transforms/block"
-	"github.com/plumbline/plumbline/transforms/frame"
+	"github.com/plumbline/plumbline/transforms/decode"
+	"github.com/plumbline/plumbline/transforms/feed"
 	"github.com/plumbline/plumbline/transforms/ledger"
 	"github.com/plumbline/plumbline/transforms/topic"
 	"github.com/plumbline/plumbline/transforms/worker"
@@ -22,11 +22,14 @@ func init() { register.DoFn2x2[context.Context, *ledger.Commit, *ledger.Commit, 
 
 // Refill fetches, by position, the bytes of the asides in a PCollection<*ledger.Commit> that have none. No payload
 // crosses the shuffle, so a ledger that finds a conflict knows only where it is.
-func Refill(s beam.Scope, t Topic, commits beam.PCollection) beam.PCollection {
-	return beam.ParDo(s.Scope("kafka.Refill"), &refillFn{Topic: t}, commits)
+func Refill(s beam.Scope, t Topic, f feed.Feed, commits beam.PCollection) beam.PCollection {
+	return beam.ParDo(s.Scope("kafka.Refill"), &refillFn{t, f}, commits)
 }
 
-type refillFn struct{ Topic Topic }
+type refillFn struct {
+	Topic Topic
+	Feed  feed.Feed
+}
 
 func (fn *refillFn) ProcessElement(ctx context.Context, in *ledger.Commit) (*ledger.Commit, error) {
 	out := *in
@@ -41,45 +44,38 @@ func (fn *refillFn) ProcessElement(ctx context.Context, in *ledger.Commit) (*led
 	for len(bare) > 0 {
 		h, err := fn.Topic.fetch(ctx, []want{{bare[0].Partition, bare[0].Offset}}, refillBytes)
 		if isGone(err) {
-			fill(bare[0], nil)
+			giveUp(bare[0])
 			bare = bare[1:]
 			continue
 		} else if err != nil {
 			return nil, worker.Fail(err)
 		}
-		bare = fillFrom(&h.parts[0].Fetch, bare)
+		bare = fn.fillFrom(&h.parts[0].Fetch, bare)
 		h.release()
 	}
 	return &out, nil
 }
 
 // fillFrom fills the leading asides that a fetch has passed, and returns the rest.
-func fillFrom(f *topic.Fetch, bare []*block.Aside) []*block.Aside {
-	wanted := func(offset int64) bool {
-		return len(bare) > 0 && bare[0].Partition == f.Partition && bare[0].Offset <= offset
-	}
-	giveUpThrough := func(offset int64) {
-		for ; wanted(offset); bare = bare[1:] {
-			fill(bare[0], nil)
-		}
-	}
-	var s frame.Scanner
-	for _, m := range f.Messages {
-		giveUpThrough(m.Offset - 1)
-		s.Reset(m.Value)
-		for index := int32(0); wanted(m.Offset) && s.Scan(); index++ {
-			if bare[0].Index == index {
-				fill(bare[0], s.Bytes)
-				bare = bare[1:]
+func (fn *refillFn) fillFrom(f *topic.Fetch, bare []*block.Aside) []*block.Aside {
+	through := func(offset int64, fill func(*block.Aside)) {
+		for ; len(bare) > 0 && bare[0].Partition == f.Partition && bare[0].Offset <= offset; bare = bare[1:] {
+			if fill(bare[0]); bare[0].Frame == nil {
+				giveUp(bare[0])
 			}
 		}
 	}
-	giveUpThrough(f.Next - 1)
+	var r decode.Restorer
+	for i := range f.Messages {
+		m := &f.Messages[i]
+		through(m.Offset-1, giveUp)
+		r.Reset(&fn.Feed, m)
+		through(m.Offset, r.Restore)
+	}
+	through(f.Next-1, giveUp)
 	return bare
 }
 
-func fill(a *block.Aside, raw []byte) {
-	if a.Frame = bytes.Clone(raw); raw == nil {
-		a.Frame, a.Detail = []byte{}, a.Detail+" (retention or compaction took its bytes before they could be kept)"
-	}
+func giveUp(a *block.Aside) {
+	a.Frame, a.Detail = []byte{}, a.Detail+" (retention or compaction took its bytes before they could be kept)"
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/plumbline/plumbline/transforms/block"
 	"github.com/plumbline/plumbline/transforms/ledger"
+	"github.com/plumbline/plumbline/transforms/tally"
 	"github.com/plumbline/plumbline/transforms/topic"
 	"github.com/plumbline/plumbline/transforms/worker"
 )
@@ -34,18 +35,20 @@ func init() {
 type Day struct {
 	Dir  Dir
 	Date string
-	// Frames is how many the day has, and Spans where they were.
-	Frames int64
-	Spans  []topic.Span
-	Bytes  int64
+	// Frames is how many the day has that were not filtered, and Spans where all were.
+	Frames  int64
+	Spans   []topic.Span
+	Tallies tally.Tallies
+	Bytes   int64
 }
 
 // Day returns a day, once the pipeline that spilled it has ended.
 func (d Days) Day(date string) (*Day, error) {
-	day := &Day{Dir: d.Dir, Date: date}
+	day := &Day{Dir: d.Dir, Date: date, Tallies: tally.Tallies{}}
 	var spans topic.Spans
 	err := Each(d.Dir, date+"/read", func(n *note) {
 		day.Frames += n.Frames
+		day.Tallies.Merge(n.Tallies)
 		for _, span := range n.Spans {
 			spans.Add(span)
 		}
@@ -154,5 +157,6 @@ func (d *Day) Counts() (counts block.Counts, err error) {
 	if err == nil && counts.Frames() != d.Frames {
 		err = fmt.Errorf("%d frames were read, but %d are accounted for", d.Frames, counts.Frames())
 	}
+	counts.Filtered = d.Tallies.Filtered()
 	return counts, err
 }

@@ -1,6 +1,7 @@
 package spill
 
 import (
+	"cmp"
 	"sort"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -9,6 +10,7 @@ import (
 	"github.com/plumbline/plumbline/transforms/block"
 	"github.com/plumbline/plumbline/transforms/codec"
 	"github.com/plumbline/plumbline/transforms/feed"
+	"github.com/plumbline/plumbline/transforms/tally"
 	"github.com/plumbline/plumbline/transforms/topic"
 )
 
@@ -30,9 +32,10 @@ type Days struct {
 
 // note is what a pipeline has to tell the process that launched it.
 type note struct {
-	Spans  []topic.Span
-	Frames int64
-	Counts block.Counts
+	Spans   []topic.Span
+	Tallies tally.Tallies
+	Frames  int64 // but for those that were filtered
+	Counts  block.Counts
 }
 
 // Write spills a PCollection<*block.Poll> by day, and drops what belongs to other days.
@@ -56,22 +59,29 @@ type byDayFn struct{ Days Days }
 func (fn *byDayFn) ProcessElement(poll *block.Poll, emit func(string, *block.Block), tell func(string, *note)) {
 	d := fn.Days
 	for _, f := range poll.Fetches {
-		spans := map[int][]topic.Span{}
+		notes := map[int]*note{}
 		for _, span := range f.Spans {
-			spans[d.index(span.Quarter)] = append(spans[d.index(span.Quarter)], span)
+			i := d.index(span.Quarter)
+			if notes[i] == nil {
+				notes[i] = &note{Tallies: tally.Tallies{}}
+			}
+			notes[i].Spans = append(notes[i].Spans, span)
+		}
+		for start, t := range f.Tallies {
+			notes[d.index(start)].Tallies[start] = t
 		}
 		var parts map[int]*block.Block
-		if len(spans) > 1 {
+		if len(notes) > 1 {
 			parts = block.Split(f.Block, func(r *block.Record) int { return d.index(r.Time) }, func(a *block.Aside) int { return d.index(a.At) })
 		}
-		delete(spans, -1)
-		for i := range spans {
+		delete(notes, -1)
+		for i, n := range notes {
 			part := f.Block // whole, as it mostly is
 			if parts != nil {
-				part = parts[i]
+				part = cmp.Or(parts[i], new(block.Block))
 			}
-			tell(d.Days[i].Date+"/read", &note{Spans: spans[i], Frames: int64(len(part.Records) + len(part.Asides))})
-			if !d.NotesOnly {
+			n.Frames = int64(len(part.Records) + len(part.Asides))
+			if tell(d.Days[i].Date+"/read", n); !d.NotesOnly && n.Frames > 0 {
 				emit(d.Days[i].Date+"/blocks", part)
 			}
 		}

@@ -14,7 +14,7 @@ func (t *Tx) putAsides(run lambda.RunID, asides []block.Aside) error {
 	rows := make([][]any, len(asides))
 	for i, a := range asides {
 		rows[i] = list(run, a.At, a.Partition, a.Offset, a.Index, a.Reason, clean(a.Detail), a.Arrived,
-			a.Source, a.Epoch, strconv.FormatUint(a.Seq, 10), a.Time, blob(a.Frame))
+			a.Source, a.Epoch, strconv.FormatUint(a.Seq, 10), a.Time, blob(a.Frame), a.Key, []byte(a.Headers))
 	}
 	return t.insert("asides", rows, "ON CONFLICT DO NOTHING")
 }
@@ -42,14 +42,15 @@ func (t *Tx) Asides(f lambda.AsideFilter, yield func(block.Aside) error) error {
 	if f.Source != "" {
 		where += " AND source = " + arg(clean(f.Source))
 	}
-	frame := "frame"
+	frame := "frame, message_key, headers"
 	if f.Bare {
-		frame = "NULL"
+		frame = "NULL, NULL, NULL"
 	}
 	var a block.Aside
 	return t.each(`SELECT belongs, partition_no, offset_no, index_no, reason, detail, arrived, source, epoch, seq, event_time, `+frame+`
 		FROM asides WHERE feed = $1 AND run = $2 AND `+where+` ORDER BY `+order, args,
-		list(&a.At, &a.Partition, &a.Offset, &a.Index, &a.Reason, &a.Detail, &a.Arrived, &a.Source, &a.Epoch, &a.Seq, &a.Time, &a.Frame),
+		list(&a.At, &a.Partition, &a.Offset, &a.Index, &a.Reason, &a.Detail, &a.Arrived, &a.Source, &a.Epoch, &a.Seq, &a.Time,
+			&a.Frame, &a.Key, (*[]byte)(&a.Headers)),
 		func() error { return yield(a) })
 }
 

@@ -63,12 +63,18 @@ func (t *Tx) begin(plan func(newest feed.Time) (lambda.Plan, error)) (p lambda.P
 	p.Attempt, p.Stopping, p.Counts = p.Attempt+1, false, block.Counts{}
 	_, err = t.exec(`UPDATE feeds SET attempt = $2, commit_no = $3, stopping = FALSE, origin = $4, progress = $5, counts = '{}' WHERE feed = $1`,
 		p.Attempt, p.Progress.Commit, jsonOf(&p.Origin), jsonOf(&p.Progress))
+	if err == nil && p.Forget {
+		_, err = t.exec(`DELETE FROM history WHERE feed = $1`)
+	}
 	if err != nil || p.Discard == feed.Latest {
 		return p, err
 	}
 	return p, t.execAll([]string{
 		`DELETE FROM windows WHERE feed = $1 AND run = 0 AND window_start >= $2`,
 		`DELETE FROM coverage WHERE feed = $1 AND run = 0 AND window_start >= $2`,
+		`DELETE FROM formats WHERE feed = $1 AND run = 0 AND window_start >= $2`,
+		`DELETE FROM filtered WHERE feed = $1 AND run = 0 AND window_start >= $2`,
+		`DELETE FROM versions WHERE feed = $1 AND run = 0 AND since >= $2`,
 		`DELETE FROM journal WHERE feed = $1 AND window_start >= $2`,
 		`DELETE FROM asides WHERE feed = $1 AND run = 0 AND belongs >= $2`,
 		`DELETE FROM history WHERE feed = $1 AND closed > $2`, // the coverage that is left rebuilds it

@@ -62,6 +62,12 @@ func (a Attempt) putCommit(t *Tx, c *ledger.Commit) error {
 	if err := t.putAsides(lambda.StreamRun, c.Asides); err != nil {
 		return err
 	}
+	if err := t.putVersions(lambda.StreamRun, c.Versions); err != nil {
+		return err
+	}
+	if err := t.addTallies(lambda.StreamRun, c.Tallies); err != nil {
+		return err
+	}
 	return t.putSpans(lambda.StreamRun, a.TopicID, c.Spans)
 }
 

@@ -19,12 +19,13 @@ import (
 
 var record = flag.String("record", "", "write a dump of this version's store to the given file")
 
-// fill writes what every dump in testdata holds. It must not change, and nor must a dump.
+// fill writes what every dump in testdata holds. It may only grow, and a dump must not change.
 func (s *site) fill() {
 	s.feed.Measures = append(s.feed.Measures, feed.Measure{Name: "typical", Op: feed.Mean, Field: "amount"})
 	st := s.begin()
 	st.live(0)
 	st.live(1)
+	s.entities().begin().update(0) // from version 2 on
 }
 
 // contents returns all that readers can see.
@@ -52,6 +53,9 @@ func TestEveryDumpOpensWhole(t *testing.T) {
 			s := open(t, address)
 			s.feed = s.state().Feed(s.feed)
 			assert.Equal(t, fresh.contents(), s.contents())
+			if want, got := fresh.entities(), s.entities(); filepath.Base(dump) != "1.sql" {
+				assert.Equal(t, append(want.contents(), want.versions(), want.formats(), want.filtered()), append(got.contents(), got.versions(), got.formats(), got.filtered()))
+			}
 
 			now := noon + 25*hour
 			c := s.begin().read(sale(14, now, "us", "4"), sale(14, now, "us", "5"), sale(1, now, "eu", "1"), sale(15, now, "us", "2"))

@@ -15,6 +15,7 @@ import (
 	"github.com/plumbline/plumbline/transforms/topic"
 	"github.com/plumbline/plumbline/transforms/totals"
 	"github.com/plumbline/plumbline/transforms/watermark"
+	"github.com/plumbline/plumbline/transforms/worker"
 )
 
 // This file makes the calls that the stream, the batch and the reconciliation make, with no runner or broker.
@@ -35,7 +36,7 @@ func seqs(from, to uint64) coverage.Range {
 
 // decode reads messages from an offset of partition 0 on.
 func (s *site) decode(offset int64, messages []topic.Message) block.Fetch {
-	d, err := decode.New(s.feed)
+	d, err := decode.New(s.feed, worker.Brief)
 	require.NoError(s.t, err)
 	in := topic.Fetch{Watermark: feed.Earliest}
 	for _, m := range messages {
@@ -43,7 +44,9 @@ func (s *site) decode(offset int64, messages []topic.Message) block.Fetch {
 		in.Messages = append(in.Messages, m)
 	}
 	in.Next, in.End = offset, offset+1 // never idle
-	return d.Fetch(&in, day(1000).Start)
+	out, err := d.Fetch(s.t.Context(), &in, day(1000).Start)
+	require.NoError(s.t, err)
+	return out
 }
 
 // stream is an attempt, and its ledger.
@@ -145,7 +148,9 @@ func (b *batch) write() error {
 	return b.PutAsides(b.site.t.Context(), b.commit.Asides)
 }
 
-func (b *batch) publish() error { return b.site.Publish(b.site.t.Context(), b.Feed, b.run, b.spans) }
+func (b *batch) publish() error {
+	return b.site.Publish(b.site.t.Context(), b.Feed, b.run, b.spans, nil)
+}
 
 func (s *site) backfill(d feed.Day, messages ...topic.Message) *batch {
 	s.t.Helper()
@@ -188,7 +193,7 @@ func (s *site) reconcile(d feed.Day) {
 	read := &readLayersFn{s.handle, s.feed, []feed.Day{d}}
 	require.NoError(s.t, read.ProcessElement(s.t.Context(), nil, func(f *lambda.Facts) { facts = f }, func(c *lambda.Cell) { cells = append(cells, c) }))
 	for _, c := range cells {
-		more, differences, err := lambda.Explain(s.feed, c)
+		more, differences, err := lambda.Explain(s.t.Context(), &lambda.Decoders{Feed: s.feed}, c)
 		require.NoError(s.t, err)
 		found.Merge(more)
 		s.putDifferences(check, differences...)

@@ -12,7 +12,7 @@ import (
 type Cutoffs struct {
 	// Detail is for late records, dead letters, coverage and differences: all that a new reconciliation needs.
 	Detail feed.Day
-	// Totals is for windows, spans, runs and reports.
+	// Totals is for windows, formats, versions, spans, runs and reports.
 	Totals feed.Day
 }
 
@@ -36,8 +36,11 @@ func (c Cutoffs) tables() []prunable {
 		{"runs", "day_start", "", c.Totals.Start}, // first, so that no reader finds a published day in part
 		{"asides", "belongs", "", c.Detail.Start},
 		{"coverage", "window_start", "", c.Detail.Start},
+		{"filtered", "window_start", "", c.Detail.Start},
 		{"differences", "window_start", "", c.Detail.Start},
 		{"windows", "window_start", "AND share = 0", c.Totals.Start}, // an open window is the stream's to close
+		{"formats", "window_start", "", c.Totals.Start},
+		{"versions", "since", "", c.Totals.Start},
 		{"spans", "quarter", "", c.Totals.Start},
 		{"reports", "day_end", "", c.Totals.Start + 1},
 	}

@@ -29,9 +29,11 @@ func TestPruneBoundsEveryTable(t *testing.T) {
 		st, clicks := s.begin(), s.other("clicks")
 		clicks.begin().live(0)
 		st.live(0)
-		oneDay := s.rows()
+		entities := s.entities().begin()
+		entities.update(0)
+		oneDay, updates := s.rows(), entities.site.rows()
 		for table, n := range oneDay {
-			require.NotZero(t, n, "a day leaves no row in %s", table)
+			require.NotZero(t, n+updates[table], "a day leaves no row in %s", table)
 		}
 		for n := 1; n <= 3; n++ {
 			// What a backfill and a reconciliation leave when they are killed.
@@ -40,6 +42,9 @@ func TestPruneBoundsEveryTable(t *testing.T) {
 			st.live(n)
 			s.pruneBefore(day(n), day(n))
 			assert.Equal(t, oneDay, s.rows())
+			entities.update(n)
+			entities.site.pruneBefore(day(n), day(n))
+			assert.Equal(t, updates, entities.site.rows())
 		}
 		assert.Equal(t, oneDay, clicks.rows())
 		assert.Zero(t, clicks.state().Pruned)

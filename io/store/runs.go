@@ -11,6 +11,7 @@ import (
 	"github.com/plumbline/plumbline/lambda"
 	"github.com/plumbline/plumbline/transforms/block"
 	"github.com/plumbline/plumbline/transforms/feed"
+	"github.com/plumbline/plumbline/transforms/tally"
 	"github.com/plumbline/plumbline/transforms/topic"
 	"github.com/plumbline/plumbline/transforms/totals"
 	"github.com/plumbline/plumbline/transforms/worker"
@@ -57,7 +58,7 @@ func (t *Tx) holdRun(id lambda.RunID) error {
 
 // Publish checks a run's rows against its counts, and makes it the batch layer of its day. The runs of that day
 // which started before it go, in the same transaction.
-func (s *Store) Publish(ctx context.Context, feed string, run *lambda.Run, spans []topic.Span) error {
+func (s *Store) Publish(ctx context.Context, feed string, run *lambda.Run, spans []topic.Span, tallies tally.Tallies) error {
 	return s.write(ctx, worker.Long, feed, func(t *Tx) error {
 		if _, err := t.lock(); err != nil {
 			return err
@@ -67,7 +68,7 @@ func (s *Store) Publish(ctx context.Context, feed string, run *lambda.Run, spans
 		}
 		var records, deadLetters int64
 		err := t.one(`SELECT (SELECT coalesce(sum(count), 0) FROM windows WHERE feed = $1 AND run = $2),
-			(SELECT count(*) FROM asides WHERE feed = $1 AND run = $2)`, list(run.ID), &records, &deadLetters)
+			(SELECT count(*) FROM asides WHERE feed = $1 AND run = $2 AND reason <> $3)`, list(run.ID, block.Duplicate), &records, &deadLetters)
 		if err != nil {
 			return err
 		}
@@ -81,8 +82,11 @@ func (s *Store) Publish(ctx context.Context, feed string, run *lambda.Run, spans
 		if err := t.dropRuns("run < $2 AND day_end > $3 AND day_start < $4", run.ID, run.Day.Start, run.Day.End); err != nil {
 			return err
 		}
-		_, err = t.exec(`UPDATE runs SET state = 'published', body = $3 WHERE feed = $1 AND run = $2`, run.ID, jsonOf(run))
-		return err
+		first, err := t.exec(`UPDATE runs SET state = 'published', body = $3 WHERE feed = $1 AND run = $2 AND state = 'running'`, run.ID, jsonOf(run))
+		if err != nil || first == 0 {
+			return err
+		}
+		return t.addTallies(run.ID, tallies)
 	})
 }
 
@@ -99,6 +103,9 @@ func (t *Tx) dropRuns(condition string, args ...any) error {
 			`DELETE FROM windows WHERE feed = $1 AND run = $2`,
 			`DELETE FROM coverage WHERE feed = $1 AND run = $2`,
 			`DELETE FROM asides WHERE feed = $1 AND run = $2`,
+			`DELETE FROM formats WHERE feed = $1 AND run = $2`,
+			`DELETE FROM filtered WHERE feed = $1 AND run = $2`,
+			`DELETE FROM versions WHERE feed = $1 AND run = $2`,
 			`DELETE FROM spans WHERE feed = $1 AND run = $2`,
 		}, ids[i])
 	}

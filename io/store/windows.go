@@ -110,13 +110,11 @@ func (t *Tx) windows(condition string, run lambda.RunID, in feed.Window, yield f
 
 // Coverage implements lambda.View. That of a window with no final rows comes from the journal.
 func (t *Tx) Coverage(run lambda.RunID, in feed.Window, yield func(feed.Time, coverage.Packed) error) error {
-	var start feed.Time
-	var data []byte
-	err := t.each(`SELECT window_start, ranges FROM coverage WHERE feed = $1 AND run = $2 AND window_start >= $3 AND window_start < $4`,
-		list(run, in.Start, in.End), list(&start, &data), func() error { return yield(start, data) })
-	if err != nil || run != lambda.StreamRun {
+	if err := t.ranges("coverage", run, in, yield); err != nil || run != lambda.StreamRun {
 		return err
 	}
+	var start feed.Time
+	var data []byte
 	return t.each(`SELECT window_start, pages FROM journal WHERE feed = $1 AND window_start >= $2 AND window_start < $3`,
 		list(in.Start, in.End), list(&start, &data), func() error {
 			c, err := ledger.Entry{Pages: data}.Coverage()
@@ -125,6 +123,14 @@ func (t *Tx) Coverage(run lambda.RunID, in feed.Window, yield func(feed.Time, co
 			}
 			return yield(start, c.Pack())
 		})
+}
+
+// ranges yields the rows of a table that holds coverage by window.
+func (t *Tx) ranges(table string, run lambda.RunID, in feed.Window, yield func(feed.Time, coverage.Packed) error) error {
+	var start feed.Time
+	var data []byte
+	return t.each(`SELECT window_start, ranges FROM `+table+` WHERE feed = $1 AND run = $2 AND window_start >= $3 AND window_start < $4`,
+		list(run, in.Start, in.End), list(&start, &data), func() error { return yield(start, data) })
 }
 
 // Weights implements lambda.View.

@@ -1,11 +1,13 @@
 // Package block moves many records as one Beam element. A record here has no payload: only what the ledger needs
-// crosses a shuffle.
+// crosses a shuffle, unless the feed keeps versions.
 package block
 
 import (
 	"github.com/plumbline/plumbline/transforms/coverage"
 	"github.com/plumbline/plumbline/transforms/decimal"
 	"github.com/plumbline/plumbline/transforms/feed"
+	"github.com/plumbline/plumbline/transforms/latest"
+	"github.com/plumbline/plumbline/transforms/tally"
 	"github.com/plumbline/plumbline/transforms/topic"
 )
 
@@ -35,11 +37,21 @@ type Block struct {
 	// Values holds Width measured values for each record.
 	Values Values
 	Width  int
-	Asides []Aside
+	// Versions holds one for each record, or none in a feed that keeps none.
+	Versions []latest.Version
+	Asides   []Aside
 }
 
 // ValuesOf returns the measured values of the record at index i.
 func (b *Block) ValuesOf(i int) []decimal.Decimal { return b.Values[i*b.Width : (i+1)*b.Width] }
+
+// VersionOf returns the version of the record at index i, or nil.
+func (b *Block) VersionOf(i int) *latest.Version {
+	if len(b.Versions) == 0 {
+		return nil
+	}
+	return &b.Versions[i]
+}
 
 // Identity returns the identity of r, a record of b.
 func (b *Block) Identity(r *Record) coverage.Identity {
@@ -54,6 +66,7 @@ type Fetch struct {
 	// Oldest and Newest are the arrival times of the first and last message, or 0 if there is none.
 	Oldest, Newest feed.Time
 	Spans          []topic.Span
+	Tallies        tally.Tallies
 	Block          *Block
 }
 

@@ -50,6 +50,9 @@ func (b *Builder) Copy(from *Block, i int) {
 	r.Sender, r.Group = b.Sender(from.Senders[r.Sender]), b.Group([]byte(from.Groups[r.Group]))
 	b.Records = append(b.Records, r)
 	b.Values = append(b.Values, from.ValuesOf(i)...)
+	if v := from.VersionOf(i); v != nil {
+		b.Versions = append(b.Versions, *v)
+	}
 }
 
 // Append adds all of another block, and takes on its width.
@@ -66,6 +69,7 @@ func (b *Builder) Append(from *Block) {
 		b.Records = append(b.Records, r)
 	}
 	b.Values, b.Width, b.Asides = append(b.Values, from.Values...), from.Width, append(b.Asides, from.Asides...)
+	b.Versions = append(b.Versions, from.Versions...)
 }
 
 // Split deals the records and asides of b out by key, and keeps their order.

@@ -78,6 +78,17 @@ func Sum(ranges []Range) Coverage {
 	return c
 }
 
+// Union is Sum for ranges that hold their seqs, with each seq held once however many hold it.
+func Union(ranges []Range) Coverage {
+	sum := Sum(ranges)
+	union := sum[:0]
+	for _, r := range sum {
+		r.Times = 1
+		union = union.extend(r)
+	}
+	return union
+}
+
 // extend adds a range that lies after all of c.
 func (c Coverage) extend(r Range) Coverage {
 	if r.Times == 0 {

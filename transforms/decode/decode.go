@@ -3,200 +3,158 @@
 package decode
 
 import (
-	"bytes"
+	"context"
 	"fmt"
-	"strconv"
 
 	"github.com/plumbline/plumbline/transforms/block"
-	"github.com/plumbline/plumbline/transforms/coverage"
 	"github.com/plumbline/plumbline/transforms/decimal"
 	"github.com/plumbline/plumbline/transforms/feed"
+	"github.com/plumbline/plumbline/transforms/format"
 	"github.com/plumbline/plumbline/transforms/frame"
+	"github.com/plumbline/plumbline/transforms/latest"
 	"github.com/plumbline/plumbline/transforms/payload"
+	"github.com/plumbline/plumbline/transforms/tally"
 	"github.com/plumbline/plumbline/transforms/topic"
+	"github.com/plumbline/plumbline/transforms/worker"
 )
 
 // Decoder decodes the fetches of one feed. It is not safe for concurrent use.
 type Decoder struct {
-	feed     feed.Feed
-	calendar *feed.Calendar
-	readers  []*payload.Reader // one for each era
-	values   []decimal.Decimal
-	scanner  frame.Scanner
-	senders  map[uint64]int32   // source and epoch, to the sender's index in out
-	recent   [4096]recentSender // in front of the map, which would take a twentieth of the time
-	fetches  uint32
-	groups   []lastGroup // by sender
+	// Watch, unless nil, is shown each frame.
+	Watch func(Seen)
+
+	feed      feed.Feed
+	calendar  *feed.Calendar
+	formats   *format.Reader
+	eras      []era
+	versioned bool
+	scanner   frame.Scanner
+	senders   senders
 
 	// The fetch in hand.
-	in        *topic.Fetch
+	ctx       context.Context
+	err       error
+	redo      topic.Redo
 	out       *block.Builder
 	spans     topic.Spans
+	tallies   tallies
 	watermark feed.Time
-	arrived   feed.Time
-	record    block.Record
+
+	// The frame in hand.
+	message *topic.Message
+	arrived feed.Time
+	record  block.Record
+	content *format.Content // nil until its payload has been opened
+	unknown []string
+	values  []decimal.Decimal
+	version latest.Version
 }
 
-type recentSender struct {
-	key   uint64
-	fetch uint32
-	index int32
+// era reads records under one of the feed's definitions.
+type era struct {
+	*payload.Reader
+	since feed.Time
+	// opaque is set if no payload need be opened.
+	opaque bool
 }
 
-// lastGroup is the group of a sender's last record. With an opaque payload, that of its next is the same.
-type lastGroup struct {
-	reader *payload.Reader
-	index  int32
-}
-
-// New returns a decoder for f.
-func New(f feed.Feed) (*Decoder, error) {
-	calendar, err := feed.NewCalendar(f)
-	d := &Decoder{feed: f, calendar: calendar, senders: map[uint64]int32{}}
-	width := 0
-	for _, era := range f.Eras() {
-		d.readers = append(d.readers, payload.NewReader(era.Definition))
-		width = max(width, len(era.Measures))
+// New returns a decoder for f, which waits that long for a schema registry. It fails at a bad schema, rule or expression.
+func New(f feed.Feed, p worker.Patience) (d *Decoder, err error) {
+	d = &Decoder{feed: f}
+	if d.calendar, err = feed.NewCalendar(f); err != nil {
+		return nil, err
+	}
+	if d.formats, err = format.NewReader(f.Format, f.Registry, p); err != nil {
+		return nil, fmt.Errorf("feed %s: %w", f.Name, err)
+	}
+	width, since := 0, feed.Earliest
+	for _, e := range f.Eras() {
+		reader, err := payload.NewReader(e.Definition, f.Checks)
+		if err != nil {
+			return nil, fmt.Errorf("feed %s: %w", f.Name, err)
+		}
+		d.eras = append(d.eras, era{reader, since, reader.Opaque() && f.Format.Name == ""})
+		width, since, d.versioned = max(width, len(e.Measures)), e.Until, d.versioned || e.Latest.Key != ""
 	}
 	d.values = make([]decimal.Decimal, width)
-	return d, err
+	return d, nil
 }
 
-// Fetch decodes a fetch that was read at now. The result shares no bytes with it.
-func (d *Decoder) Fetch(in *topic.Fetch, now feed.Time) block.Fetch {
-	clear(d.senders)
-	d.fetches++
-	d.in, d.out, d.spans, d.watermark = in, block.NewBuilder(len(d.values)), topic.Spans{}, in.Watermark
-	d.out.Records = block.NewRecords(len(in.Messages))
-	d.out.Values = block.NewValues(len(in.Messages) * len(d.values))
-	for i := range in.Messages {
-		d.message(&in.Messages[i], now)
+// Fetch decodes a fetch that was read at now. The result shares no bytes with it. It fails only if a schema registry
+// gives no answer.
+func (d *Decoder) Fetch(ctx context.Context, in *topic.Fetch, now feed.Time) (block.Fetch, error) {
+	d.begin(ctx, len(in.Messages))
+	d.redo, d.watermark = in.Redo, in.Watermark
+	for i := 0; i < len(in.Messages) && d.err == nil; i++ {
+		m := &in.Messages[i]
+		d.decode(m, topic.Position{Partition: in.Partition, Offset: m.Offset}, topic.Arrived(m.Timestamp, now))
 	}
-	out := block.Fetch{Extent: in.Extent, Watermark: d.watermark, Spans: d.spans.List, Block: d.out.Done()}
+	out := block.Fetch{Extent: in.Extent, Watermark: d.watermark, Spans: d.spans.List, Tallies: d.tallies.done(), Block: d.out.Done()}
 	if len(in.Messages) > 0 {
 		out.Oldest, out.Newest = max(1, topic.Arrived(in.Messages[0].Timestamp, now)), max(1, d.arrived)
 	}
-	return out
+	return out, d.err
 }
 
-func (d *Decoder) message(m *topic.Message, now feed.Time) {
-	d.arrived = topic.Arrived(m.Timestamp, now)
-	d.record = block.Record{Partition: d.in.Partition, Offset: m.Offset, Timestamp: m.Timestamp}
+// Again decodes asides afresh, as if each had arrived at its event time. It returns those that make a record, each
+// beside that record in the block.
+func (d *Decoder) Again(ctx context.Context, asides []*block.Aside) (passed []int, b *block.Block, err error) {
+	d.begin(ctx, len(asides))
+	for i := 0; i < len(asides) && d.err == nil; i++ {
+		a := asides[i]
+		d.decode(&topic.Message{Timestamp: a.Time, Value: a.Frame, Key: a.Key, Headers: a.Headers}, a.Position, a.Time)
+		for len(passed) < len(d.out.Records) {
+			passed = append(passed, i)
+		}
+	}
+	return passed, d.out.Done(), d.err
+}
+
+func (d *Decoder) begin(ctx context.Context, messages int) {
+	d.ctx, d.err, d.redo, d.watermark = ctx, nil, topic.Redo{}, feed.Earliest
+	d.out, d.spans, d.tallies = block.NewBuilder(len(d.values)), topic.Spans{}, tallies{all: tally.Tallies{}}
+	d.out.Records, d.out.Values = block.NewRecords(messages), block.NewValues(messages*len(d.values))
+	d.senders.reset(&d.out.Senders)
+}
+
+// decode gives the verdict on each frame of a message.
+func (d *Decoder) decode(m *topic.Message, at topic.Position, arrived feed.Time) {
+	d.message, d.arrived = m, arrived
+	d.record.Partition, d.record.Offset, d.record.Index, d.record.Timestamp = at.Partition, at.Offset, at.Index, m.Timestamp
 	switch {
 	case m.Refused != "":
-		d.damaged(block.Oversize, m.Refused, nil)
-	case m.Value != nil && len(m.Value) == 0:
-		d.damaged(block.Malformed, "the message is empty", nil)
-	}
-	s := &d.scanner
-	for s.Reset(m.Value); s.Scan(); d.record.Index++ {
-		switch s.Damage {
-		case 0:
-			d.frame(&s.Frame, s.Bytes)
-		case frame.BadCRC:
-			d.damaged(block.CRC, s.Damage.String(), s.Bytes)
-		case frame.TooLong:
-			d.damaged(block.Oversize, s.Damage.String(), s.Bytes)
-		default:
-			d.damaged(block.Malformed, s.Damage.String(), s.Bytes)
-		}
-	}
-}
-
-// frame gives the verdict on a frame whose CRC holds: checks first, then lateness.
-func (d *Decoder) frame(f *frame.Frame, raw []byte) {
-	r := &d.record
-	r.Sender, r.Seq, r.Time = d.sender(f), f.Seq, feed.Time(f.Time)
-	at := r.Time
-	reason, detail := d.checkTime()
-	if reason != "" {
-		at = d.arrived
-	}
-	window, era := d.calendar.Window(at)
-	var intact bool
-	r.Fingerprint, intact = f.Fingerprint(d.readers[era].Fingerprint)
-	switch {
-	case len(raw) > d.feed.MaxFrame:
-		reason, detail = block.Oversize, fmt.Sprintf("%d bytes, and max_frame is %d", len(raw), d.feed.MaxFrame)
-	case !intact:
-		reason, detail = block.Fingerprint, "the payload does not have the sender's "+f.Algorithm.String()+" fingerprint"
-	case reason == "":
-		reason, detail = d.readPayload(f, era)
-	}
-	if reason == "" {
-		d.watermark = max(d.watermark, d.feed.Watermark(r.Time, d.arrived))
-		if window.End <= d.feed.Closed(d.watermark) {
-			reason = block.Late
-		}
-	}
-	switch {
-	case !d.claim(at):
-	case reason == "":
-		d.out.Records = append(d.out.Records, *r)
-		d.out.Values = append(d.out.Values, d.values...)
+		d.refuse(block.Oversize, m.Refused, nil)
+	case m.Value == nil:
+	case len(m.Value) == 0:
+		d.refuse(block.Malformed, "the message is empty", nil)
+	case !holdsFrames(&d.feed, m.Value):
+		d.unframed(nil, m.Value, m.Value)
 	default:
-		aside := d.out.SetAside(r, d.arrived, reason, detail)
-		aside.At, aside.Frame = at, bytes.Clone(raw)
-		d.out.Asides = append(d.out.Asides, aside)
-	}
-}
-
-func (d *Decoder) checkTime() (block.Reason, string) {
-	switch t := d.record.Time; {
-	case t < d.feed.MinTime:
-		return block.TooOld, fmt.Sprintf("the event time %s is before min_time, %s", t, d.feed.MinTime)
-	case t > d.arrived.Add(d.feed.MaxFuture):
-		return block.Future, fmt.Sprintf("the event time %s is over %s past the arrival time", t, d.feed.MaxFuture)
-	default:
-		return "", ""
-	}
-}
-
-func (d *Decoder) readPayload(f *frame.Frame, era int) (block.Reason, string) {
-	r, reader := &d.record, d.readers[era]
-	known := &d.groups[r.Sender]
-	if known.reader != reader || !reader.Opaque() {
-		group, err := reader.Read(d.out.Senders[r.Sender].Source, f.Payload, d.values)
-		if err != nil {
-			return block.Payload, err.Error()
+		s := &d.scanner
+		for s.Reset(m.Value); s.Scan(); d.record.Index++ {
+			if s.Damage != 0 {
+				d.refuse(reasonOf(s.Damage), s.Damage.String(), s.Bytes)
+			} else if d.feed.Unframed {
+				d.unframed(&s.Frame, s.Frame.Payload, s.Bytes)
+			} else {
+				d.framed(&s.Frame, s.Bytes)
+			}
 		}
-		known.reader, known.index = reader, d.out.Group(group)
-	}
-	r.Group = known.index
-	return "", ""
-}
-
-func (d *Decoder) sender(f *frame.Frame) int32 {
-	key := uint64(f.Source)<<32 | uint64(f.Epoch)
-	recent := &d.recent[f.Source%uint32(len(d.recent))]
-	if recent.key == key && recent.fetch == d.fetches {
-		return recent.index
-	}
-	i, known := d.senders[key]
-	if !known {
-		i = int32(len(d.out.Senders))
-		d.senders[key], d.groups = i, append(d.groups[:i], lastGroup{})
-		d.out.Senders = append(d.out.Senders, coverage.Sender{Source: strconv.FormatUint(uint64(f.Source), 10), Epoch: f.Epoch})
-	}
-	*recent = recentSender{key, d.fetches, i}
-	return i
-}
-
-func (d *Decoder) damaged(reason block.Reason, detail string, raw []byte) {
-	if d.claim(d.arrived) {
-		d.out.Asides = append(d.out.Asides, block.Aside{
-			Reason: reason, Detail: detail, Position: d.record.Position(),
-			Arrived: d.arrived, At: d.arrived, Frame: append([]byte{}, raw...),
-		})
 	}
 }
 
-// claim notes that the frame in hand belongs to time at. It reports false for a frame that was accounted for
-// before a rewind.
-func (d *Decoder) claim(at feed.Time) bool {
-	if d.record.Offset < d.in.Redo.Offset && at < d.in.Redo.Since {
-		return false
+// holdsFrames reports whether a message is read as frames. In an unframed feed, they are one format among others.
+func holdsFrames(f *feed.Feed, value []byte) bool {
+	return !f.Unframed || (f.Format.Name == feed.Auto || f.Format.Name == feed.Binary) && frame.HasMagic(value)
+}
+
+func reasonOf(damage frame.Damage) block.Reason {
+	switch damage {
+	case frame.BadCRC:
+		return block.CRC
+	case frame.TooLong:
+		return block.Oversize
+	default:
+		return block.Malformed
 	}
-	d.spans.Note(at, d.in.Partition, d.record.Offset)
-	return true
 }

@@ -1,6 +1,7 @@
 package decode
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -17,6 +18,7 @@ import (
 	"github.com/plumbline/plumbline/transforms/feed"
 	"github.com/plumbline/plumbline/transforms/frame"
 	"github.com/plumbline/plumbline/transforms/topic"
+	"github.com/plumbline/plumbline/transforms/worker"
 )
 
 const (
@@ -47,10 +49,23 @@ func atNoon(values ...[]byte) *topic.Fetch {
 	return in
 }
 
-func decoder(t testing.TB, f feed.Feed) *Decoder {
-	d, err := New(f)
+type tested struct {
+	*Decoder
+	t testing.TB
+}
+
+func decoder(t testing.TB, f feed.Feed) tested {
+	d, err := New(f, worker.Brief)
 	require.NoError(t, err)
-	return d
+	return tested{d, t}
+}
+
+func (d tested) Fetch(in *topic.Fetch, now feed.Time) block.Fetch {
+	out, err := d.Decoder.Fetch(context.Background(), in, now)
+	if err != nil {
+		d.t.Fatal(err)
+	}
+	return out
 }
 
 // Each frame also has every fault of those below it that it can have.
@@ -154,7 +169,7 @@ func TestCachesMixUpNoSenderGroupOrEra(t *testing.T) {
 		var want, got []string
 		for i := range 30 {
 			sent := frame.Frame{
-				Source: random.Uint32N(3) * uint32(len(d.recent)), Epoch: random.Uint32N(2), Seq: random.Uint64(),
+				Source: random.Uint32N(3) * uint32(len(d.senders.recent)), Epoch: random.Uint32N(2), Seq: random.Uint64(),
 				Time: int64(noon) - random.Int64N(2), Payload: fmt.Appendf(nil, `{"amount":%d}`, i),
 			}
 			group, algorithm := fmt.Sprintf(`{"amount":"%d"}`, i), frame.SHA256

@@ -56,6 +56,9 @@ func (c *Calendar) Window(t Time) (Window, int) {
 	return c.window, c.era
 }
 
+// DayOfWindow returns the day of the window that was last asked for, in the time zone of its definition.
+func (c *Calendar) DayOfWindow() Day { return c.day }
+
 func (c *Calendar) seek(t Time) {
 	era, since := 0, Earliest
 	for era < len(c.eras)-1 && c.eras[era].Until <= t {

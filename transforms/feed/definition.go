@@ -2,7 +2,6 @@ package feed
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -59,23 +58,6 @@ func quote(name string) string {
 		return strconv.Quote(name)
 	}
 	return name
-}
-
-// Fields lists the payload fields that d reads, each once.
-func (d Definition) Fields() []string {
-	fields := slices.DeleteFunc(slices.Clone(d.GroupBy), func(name string) bool { return name == BySource })
-	fields = append(fields, d.Measured()...)
-	slices.Sort(fields)
-	return slices.Compact(fields)
-}
-
-// Measured lists the field of each measure.
-func (d Definition) Measured() []string {
-	var fields []string
-	for _, m := range d.Measures {
-		fields = append(fields, m.Field)
-	}
-	return fields
 }
 
 // Changes says how next differs from d, one setting a string. It is empty if they are the same.

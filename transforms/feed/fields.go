@@ -56,3 +56,12 @@ func (d Definition) Identity() Identity {
 
 // Timeless reports whether Kafka's timestamp stands in for the event time, which a retry then does not keep.
 func (d Definition) Timeless() bool { return d.Unframed && d.Header.Time == "" }
+
+// SameIdentity reports whether a record has the same identity and event time under d and e.
+func (d Definition) SameIdentity(e Definition) bool {
+	a, b := d.Header, e.Header
+	return d.Unframed == e.Unframed && slices.Equal(a.ID, b.ID) && [...]string{a.Source, a.Epoch, a.Seq, a.Time} == [...]string{b.Source, b.Epoch, b.Seq, b.Time}
+}
+
+// SameRecords reports whether d and e count the same records.
+func (d Definition) SameRecords(e Definition) bool { return d.Where == e.Where && d.SameIdentity(e) }

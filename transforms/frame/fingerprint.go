@@ -58,6 +58,21 @@ func Short(fingerprint []byte) uint64 {
 	return binary.BigEndian.Uint64(head[:])
 }
 
+// Short returns the short fingerprint of payload.
+func (a Algorithm) Short(payload []byte) uint64 {
+	var buf [sha256.Size]byte
+	return Short(a.Append(buf[:0], payload))
+}
+
+// Intact reports whether the payload is the one that the sender fingerprinted, if it did.
+func (f *Frame) Intact() bool {
+	if f.Algorithm == None {
+		return true
+	}
+	_, intact := f.Fingerprint(f.Algorithm)
+	return intact
+}
+
 // Fingerprint returns the short fingerprint of the payload under a, and whether the payload is the one that the
 // sender fingerprinted. A frame that carries no fingerprint is intact.
 func (f *Frame) Fingerprint(a Algorithm) (short uint64, intact bool) {

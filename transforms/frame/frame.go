@@ -40,6 +40,9 @@ const (
 // MaxSize is the most that a feed's max_frame can be.
 const MaxSize = 16 << 20
 
+// HasMagic reports whether b starts as a frame does.
+func HasMagic(b []byte) bool { return len(b) >= len(magic) && string(b[:len(magic)]) == magic }
+
 // Frame is one event. The slices of a decoded frame point into the bytes that it was read from.
 type Frame struct {
 	Source    uint32

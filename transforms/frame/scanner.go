@@ -26,7 +26,7 @@ func (d Damage) String() string {
 	return [...]string{
 		BadMagic:     "no magic number",
 		Swapped:      "the magic number is reversed: the sender has swapped the byte order, and frames are big-endian",
-		PlainJSON:    "no magic number: this looks like plain JSON, not a frame",
+		PlainJSON:    "no magic number: this looks like plain JSON, not a frame; a feed of such messages takes `framing: none`",
 		BadVersion:   "the version is not 1 or 2",
 		BadLengths:   "the header, payload and total lengths disagree",
 		BadAlgorithm: "the fingerprint algorithm is unknown",
@@ -113,7 +113,7 @@ func (s *Scanner) parse(b []byte) (int, Damage) {
 
 // measure checks the header at the start of b, and returns its length and the frame's.
 func measure(b []byte) (header, total int, damage Damage) {
-	if !bytes.HasPrefix(b, []byte(magic)) {
+	if !HasMagic(b) {
 		return 0, 0, guess(b)
 	}
 	if len(b) < headerV1+crcLength {

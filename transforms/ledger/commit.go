@@ -4,21 +4,26 @@ import (
 	"github.com/plumbline/plumbline/transforms/block"
 	"github.com/plumbline/plumbline/transforms/coverage"
 	"github.com/plumbline/plumbline/transforms/feed"
+	"github.com/plumbline/plumbline/transforms/latest"
+	"github.com/plumbline/plumbline/transforms/tally"
 	"github.com/plumbline/plumbline/transforms/topic"
 	"github.com/plumbline/plumbline/transforms/totals"
 	"github.com/plumbline/plumbline/transforms/watermark"
 )
 
-// Commit is what a ledger has to show for the frames since its last one. A recount sets only the first three fields.
+// Commit is what a ledger has to show for the frames since its last one. A recount sets only the first four fields.
 type Commit struct {
 	// Counts covers the whole attempt so far.
 	Counts block.Counts
 	Asides []block.Aside
 	// Shares go on to the windows, once the commit is stored.
 	Shares []totals.Share
+	// Versions holds the highest that these frames have of each entity.
+	Versions []latest.Version
 
 	Progress watermark.Progress
 	Spans    []topic.Span
+	Tallies  tally.Tallies
 	// Changed holds this attempt's totals for each group that changed.
 	Changed []totals.Share
 	Journal []Entry
@@ -30,7 +35,7 @@ type Commit struct {
 
 // Join makes one commit of the parts that a feed's shards have in it.
 func Join(parts []*Commit) *Commit {
-	c := &Commit{Progress: parts[0].Progress, Spans: parts[0].Spans, More: parts[0].More}
+	c := &Commit{Progress: parts[0].Progress, Spans: parts[0].Spans, Tallies: tally.Tallies{}, More: parts[0].More}
 	if parts[0].History != nil {
 		c.History = &coverage.Packed{}
 	}
@@ -38,6 +43,8 @@ func Join(parts []*Commit) *Commit {
 		c.Counts = c.Counts.Plus(part.Counts)
 		c.Asides = append(c.Asides, part.Asides...)
 		c.Shares = append(c.Shares, part.Shares...)
+		c.Versions = append(c.Versions, part.Versions...)
+		c.Tallies.Merge(part.Tallies)
 		c.Changed = append(c.Changed, part.Changed...)
 		c.Journal = append(c.Journal, part.Journal...)
 		if c.History != nil {

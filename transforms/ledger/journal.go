@@ -25,20 +25,28 @@ type Entry struct {
 
 // takeEntry returns the marks that w has gained since it was last called.
 func (w *window) takeEntry() Entry {
+	if e := w.entry; w.byID {
+		e.Window, w.entry = w.Window, Entry{}
+		return e
+	}
 	n := 0
 	for _, p := range w.dirty {
 		n += bits.OnesCount64(p.dirty)
 	}
 	e := Entry{Window: w.Window, Marks: make([]byte, 0, 8*n)}
 	for _, p := range w.dirty {
-		e.Pages = kbin.AppendUvarint(p.Append(e.Pages), p.life)
-		e.Pages = binary.BigEndian.AppendUint64(kbin.AppendVarlong(e.Pages, int64(p.first/pageSize)), p.dirty)
+		e.Pages = appendPage(e.Pages, p.pageKey, p.dirty)
 		for ; p.dirty != 0; p.dirty &= p.dirty - 1 {
 			e.Marks = binary.BigEndian.AppendUint64(e.Marks, p.marks[p.rank(p.dirty&-p.dirty)])
 		}
 	}
 	w.dirty = nil
 	return e
+}
+
+func appendPage(buf []byte, key pageKey, added uint64) []byte {
+	buf = kbin.AppendUvarint(key.Append(buf), key.life)
+	return binary.BigEndian.AppendUint64(kbin.AppendVarlong(buf, int64(key.first/pageSize)), added)
 }
 
 // pagesIn walks the Pages of an entry. The caller asks in whether they were whole.
@@ -70,6 +78,10 @@ func (l *ledger) replay(e Entry, mine func(coverage.Identity) bool) error {
 	for key, held := range pagesIn(&pages) {
 		if !mine(coverage.Identity{Sender: key.Sender, Seq: key.first}) {
 			marks.Span(8 * bits.OnesCount64(held))
+			continue
+		}
+		if w.byID {
+			l.replayID(w, key.Source, uint64(marks.Int64()))
 			continue
 		}
 		p := l.pages[key]

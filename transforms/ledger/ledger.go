@@ -1,7 +1,8 @@
 // Package ledger counts each identity once, in the window of its event time.
 //
 // It remembers a record of an open window by an 8-byte mark, and one of a closed window by its seq alone. A Shard
-// runs a ledger over an endless stream; Recount runs one over a bucket of a day.
+// runs a ledger over an endless stream; Recount runs one over a bucket of a day. An id has no seq, so it is
+// forgotten when its window closes.
 package ledger
 
 import (
@@ -10,6 +11,7 @@ import (
 	"github.com/plumbline/plumbline/transforms/block"
 	"github.com/plumbline/plumbline/transforms/coverage"
 	"github.com/plumbline/plumbline/transforms/feed"
+	"github.com/plumbline/plumbline/transforms/latest"
 	"github.com/plumbline/plumbline/transforms/totals"
 )
 
@@ -19,20 +21,33 @@ const (
 	OtherPayload = "this identity was counted with another payload"
 )
 
+// verdict is what a ledger makes of a record.
+type verdict uint8
+
+const (
+	fresh verdict = iota
+	duplicate
+	movedDuplicate // one whose Kafka timestamp puts it in another window
+	otherTime
+	otherPayload
+)
+
 type ledger struct {
 	eras     []feed.Era
 	calendar *feed.Calendar
 	windows  map[feed.Time]*window
 	pages    map[pageKey]*page
+	ids      map[idKey]idMark
 	history  history
 
-	counts block.Counts
-	asides []block.Aside
+	counts   block.Counts
+	asides   []block.Aside
+	versions latest.Set
 }
 
 func newLedger(f feed.Feed) (*ledger, error) {
 	calendar, err := feed.NewCalendar(f)
-	return &ledger{eras: f.Eras(), calendar: calendar, windows: map[feed.Time]*window{}, pages: map[pageKey]*page{}}, err
+	return &ledger{eras: f.Eras(), calendar: calendar, windows: map[feed.Time]*window{}, pages: map[pageKey]*page{}, ids: map[idKey]idMark{}}, err
 }
 
 // cursor holds what the last record of a sender looked up, which its next one most likely needs too.
@@ -57,27 +72,39 @@ func (l *ledger) count(b *block.Block, closed, now feed.Time) {
 		if w == nil || !w.Holds(r.Time) {
 			if span, _ := l.calendar.Window(r.Time); span.End <= closed {
 				l.setAside(b.SetAside(r, now, block.Late, ""))
+				l.versions.Offer(b.VersionOf(i))
 				continue
 			}
 			w = l.window(r.Time)
 		}
 		c := &cursors[r.Sender]
-		if conflict, fresh := l.admit(c, w, b.Identity(r), w.mark(r)); fresh {
+		switch l.admit(c, w, b.Identity(r), w.mark(r)) {
+		case fresh:
 			if g := groups[r.Group]; g == nil || g.window != w {
 				groups[r.Group] = w.group(b.Groups[r.Group])
 			}
 			groups[r.Group].add(c.seed.Term(r.Seq, r.Fingerprint), b.ValuesOf(i))
-			l.counts.Accepted++
-		} else if conflict == "" {
+			if l.counts.Accepted++; b.Versions != nil {
+				l.versions.Offer(b.VersionOf(i))
+			}
+		case duplicate:
 			l.counts.Duplicates++
-		} else {
-			l.setAside(b.SetAside(r, now, block.Conflict, conflict))
+		case movedDuplicate:
+			l.setAside(b.SetAside(r, now, block.Duplicate, ""))
+		case otherTime:
+			l.setAside(b.SetAside(r, now, block.Conflict, OtherTime))
+		case otherPayload:
+			l.setAside(b.SetAside(r, now, block.Conflict, OtherPayload))
 		}
 	}
 }
 
-// admit remembers a record if its identity is fresh. Otherwise it is a duplicate, or the conflict returned.
-func (l *ledger) admit(c *cursor, w *window, id coverage.Identity, mark uint64) (conflict string, fresh bool) {
+// admit remembers a record if its identity is fresh.
+func (l *ledger) admit(c *cursor, w *window, id coverage.Identity, mark uint64) verdict {
+	if w.byID {
+		c.seed = totals.SeedOf(id.Sender)
+		return l.admitID(w, id.Source, mark)
+	}
 	first, bit := id.Seq&^(pageSize-1), uint64(1)<<(id.Seq%pageSize)
 	if c.window != w || c.key.first != first || c.key.life != 0 {
 		l.seek(c, w, pageKey{Sender: id.Sender, first: first})
@@ -87,13 +114,10 @@ func (l *ledger) admit(c *cursor, w *window, id coverage.Identity, mark uint64) 
 		l.seek(c, w, pageKey{Sender: id.Sender, first: first, life: w.timeOf(mark) + 1})
 		known, held = c.page.mark(bit)
 	}
-	switch {
-	case held && known == mark:
-		return "", false
-	case held && w.timeOf(known) == w.timeOf(mark):
-		return OtherPayload, false
-	case held || c.others&bit != 0:
-		return OtherTime, false
+	if held {
+		return w.repeatWithin(known, mark)
+	} else if c.others&bit != 0 {
+		return w.repeatAcross(l.markElsewhere(c.key, bit, mark), mark)
 	}
 	if c.page == nil {
 		c.page = l.newPage(w, c.key)
@@ -103,7 +127,18 @@ func (l *ledger) admit(c *cursor, w *window, id coverage.Identity, mark uint64) 
 	}
 	c.page.dirty |= bit
 	c.page.put(bit, mark)
-	return "", true
+	return fresh
+}
+
+// markElsewhere returns the mark that another window has for a seq. That of a closed one is lost, and is taken to be
+// the given one: the repeat keeps its bytes whatever its verdict, and the batch compares them.
+func (l *ledger) markElsewhere(key pageKey, bit, otherwise uint64) uint64 {
+	for p := l.pages[key]; p != nil; p = p.next {
+		if mark, held := p.mark(bit); held && !p.window.outdated {
+			return mark
+		}
+	}
+	return otherwise
 }
 
 func (l *ledger) seek(c *cursor, w *window, key pageKey) {
@@ -114,7 +149,7 @@ func (l *ledger) seek(c *cursor, w *window, key pageKey) {
 	for p := l.pages[key]; p != nil; p = p.next {
 		if p.window == w {
 			c.page = p
-		} else {
+		} else if !p.window.outdated {
 			c.others |= p.held
 		}
 	}
@@ -127,9 +162,13 @@ func (l *ledger) seek(c *cursor, w *window, key pageKey) {
 
 func (l *ledger) setAside(a block.Aside) {
 	l.asides = append(l.asides, a)
-	if a.Reason == block.Late {
+	switch a.Reason {
+	case block.Late:
 		l.counts.Late++
-	} else {
+		l.versions.Offer(a.Version)
+	case block.Duplicate:
+		l.counts.Duplicates++
+	default:
 		l.counts.DeadLetters++
 	}
 }
@@ -139,9 +178,9 @@ func (l *ledger) window(t feed.Time) *window {
 	span, era := l.calendar.Window(t)
 	w := l.windows[span.Start]
 	if w == nil {
-		w = &window{
-			Window: span, measures: l.eras[era].Measures, restarts: l.eras[era].Restarts,
-			timeBits: bits.Len64(uint64(span.End - span.Start)), groups: map[string]*group{},
+		w = &window{Window: span, policy: l.policy(era), groups: map[string]*group{}}
+		if !w.timeless {
+			w.timeBits = bits.Len64(uint64(span.End - span.Start))
 		}
 		l.windows[span.Start] = w
 	}
@@ -150,7 +189,9 @@ func (l *ledger) window(t feed.Time) *window {
 
 // close forgets the marks of w, and returns its coverage.
 func (l *ledger) close(w *window) coverage.Coverage {
-	delete(l.windows, w.Start)
+	if delete(l.windows, w.Start); w.byID {
+		return l.closeIDs(w)
+	}
 	ranges := make([]coverage.Range, 0, len(w.pages))
 	for _, p := range w.pages {
 		ranges = appendRanges(ranges, p.pageKey, p.held)

@@ -6,6 +6,7 @@ import (
 	"github.com/plumbline/plumbline/transforms/block"
 	"github.com/plumbline/plumbline/transforms/coverage"
 	"github.com/plumbline/plumbline/transforms/feed"
+	"github.com/plumbline/plumbline/transforms/tally"
 	"github.com/plumbline/plumbline/transforms/topic"
 	"github.com/plumbline/plumbline/transforms/totals"
 	"github.com/plumbline/plumbline/transforms/watermark"
@@ -21,6 +22,7 @@ type Shard struct {
 	finalOnly     bool
 	tracker       *watermark.Tracker
 	spans         topic.Spans
+	tallies       tally.Tallies // shard 0 holds them for all
 	// historyAt is how far windows had closed when the history was last stored.
 	historyAt feed.Time
 }
@@ -32,7 +34,7 @@ func NewShard(f feed.Feed, index int, p watermark.Progress) (*Shard, error) {
 	p.Partitions = slices.Clone(p.Partitions)
 	return &Shard{
 		ledger: l, index: index, shards: f.Shards, finalOnly: f.FinalOnly,
-		tracker: watermark.NewTracker(f.Lateness, p), historyAt: feed.Earliest,
+		tracker: watermark.NewTracker(f.Lateness, p), tallies: tally.Tallies{}, historyAt: feed.Earliest,
 	}, err
 }
 
@@ -56,10 +58,9 @@ func (s *Shard) RestoreHistory(p coverage.Packed) error {
 	return err
 }
 
-// RestoreClosed takes back the coverage of a window that closed after the history was stored. As when it closed,
-// a window that allows restarts adds nothing to the history.
+// RestoreClosed takes back the coverage of a window that closed after the history was stored.
 func (s *Shard) RestoreClosed(start feed.Time, p coverage.Packed) error {
-	if _, era := s.calendar.Window(start); s.eras[era].Restarts {
+	if _, era := s.calendar.Window(start); !s.policy(era).makesHistory() {
 		return nil
 	}
 	return s.RestoreHistory(p)
@@ -77,6 +78,10 @@ func (s *Shard) Apply(poll *block.Poll) *Commit {
 		for _, span := range f.Spans {
 			s.spans.Add(span)
 		}
+		if s.index == 0 {
+			s.tallies.Merge(f.Tallies)
+			s.counts.Filtered += f.Tallies.Filtered()
+		}
 	}
 	if poll.Commit == 0 {
 		return nil
@@ -88,15 +93,15 @@ func (s *Shard) Apply(poll *block.Poll) *Commit {
 }
 
 func (s *Shard) commit() *Commit {
-	c := &Commit{Counts: s.counts, Asides: s.asides, Progress: s.tracker.Progress, Spans: s.spans.List}
+	c := &Commit{Counts: s.counts, Asides: s.asides, Versions: s.versions.Take(), Progress: s.tracker.Progress, Spans: s.spans.List, Tallies: s.tallies}
 	c.Progress.Partitions = slices.Clone(c.Progress.Partitions)
-	s.asides, s.spans = nil, topic.Spans{}
+	s.asides, s.spans, s.tallies = nil, topic.Spans{}, tally.Tallies{}
 
 	number, ended := c.Progress.Commit, c.Progress.Watermark()
 	var closed []coverage.Range
 	for _, w := range s.windows {
 		share := totals.Share{Window: w.Window, Shard: s.index, Commit: number, Peers: 1}
-		if len(w.dirty) > 0 {
+		if len(w.changed) > 0 {
 			share.Totals, w.unsent = w.takeChanged(), true
 			c.Changed, c.Journal = append(c.Changed, share), append(c.Journal, w.takeEntry())
 		}
@@ -106,7 +111,7 @@ func (s *Shard) commit() *Commit {
 			if len(covered) == 0 && len(w.inherited) == 0 {
 				continue
 			}
-			if !w.restarts {
+			if w.makesHistory() {
 				closed = append(closed, covered...)
 			}
 			share.Totals, share.Closing, share.Coverage = w.totals(), true, covered.Pack()

@@ -12,17 +12,18 @@ import (
 // window is a shard's part of an open window.
 type window struct {
 	feed.Window
-	measures []feed.Measure
-	restarts bool
-	timeBits int // how many bits an offset into the window takes
+	policy
+	timeBits int // how many bits an offset into the window takes, or 0 if times are not compared
 
 	pages  []*page
+	ids    []byte // in place of pages, each behind its length
 	groups map[string]*group
 	// inherited is what earlier attempts counted. Shard 0 holds it for all shards, so their number can change.
 	inherited totals.Totals
 
 	// What has changed since the last commit.
 	dirty   []*page
+	entry   Entry // of ids
 	changed []*group
 
 	// When the share was last sent on, how many commits to wait before the next, and whether it has changed.
@@ -41,7 +42,7 @@ type group struct {
 // window of a minute, and 37 in one of a day. It is part of the journal's format.
 func (w *window) mark(r *block.Record) uint64 {
 	// The rotation brings the 32 bits of a CRC-32C down to where the shift keeps them.
-	return bits.RotateLeft64(r.Fingerprint, 32)<<w.timeBits | uint64(r.Time-w.Start)
+	return bits.RotateLeft64(r.Fingerprint, 32)<<w.timeBits | uint64(r.Time-w.Start)&(1<<w.timeBits-1)
 }
 
 func (w *window) timeOf(mark uint64) uint32 { return uint32(mark & (1<<w.timeBits - 1)) }

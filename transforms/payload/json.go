@@ -1,4 +1,3 @@
-// Package payload picks the fields that a feed names out of a payload.
 package payload
 
 import (

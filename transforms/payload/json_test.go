@@ -16,7 +16,7 @@ import (
 
 const absent = "(absent)"
 
-var fields = []string{"a", "a.b", "a.b.c", "ab", "é"}
+var named = []string{"a", "a.b", "a.b.c", "ab", "é"}
 
 // read returns the text of each of fields.
 func read(j *JSON, payload string) (texts []string, err error) {
@@ -58,16 +58,16 @@ var refused = []string{
 }
 
 func TestFieldsAreFound(t *testing.T) {
-	j := NewJSON(fields)
+	j := NewJSON(named)
 	for _, c := range payloads {
 		texts, err := read(j, c.payload)
 		require.NoError(t, err, c.payload)
-		assert.Equal(t, c.want, texts[slices.Index(fields, c.field)], c.payload)
+		assert.Equal(t, c.want, texts[slices.Index(named, c.field)], c.payload)
 	}
 }
 
 func TestOnlyOneWholeObjectIsRead(t *testing.T) {
-	j := NewJSON(fields)
+	j := NewJSON(named)
 	for _, payload := range refused {
 		_, err := read(j, payload)
 		require.Error(t, err, "%.40q", payload)
@@ -76,7 +76,7 @@ func TestOnlyOneWholeObjectIsRead(t *testing.T) {
 
 // A decoder that kept its depth from a payload cut short would refuse good ones in the end.
 func TestRefusedPayloadsLeaveNoTrace(t *testing.T) {
-	j := NewJSON(fields)
+	j := NewJSON(named)
 	for range 20000 {
 		_, err := read(j, `{"a":1,"x":[[`)
 		require.Error(t, err)
@@ -110,18 +110,18 @@ func flatten(t *testing.T, object []byte, prefix string, texts map[string]string
 }
 
 func requireAgreesWithEncodingJSON(t *testing.T, payload string) {
-	got, err := read(NewJSON(fields), payload)
+	got, err := read(NewJSON(named), payload)
 	valid := json.Valid([]byte(payload)) && strings.TrimSpace(payload)[0] == '{'
 	require.Equal(t, valid, err == nil, "%q: %v", payload, err)
 	if !valid || !utf8.ValidString(payload) { // encoding/json mends what is not UTF-8
 		return
 	}
 	want := map[string]string{}
-	for _, field := range fields {
+	for _, field := range named {
 		want[field] = absent
 	}
 	flatten(t, []byte(payload), "", want)
-	for i, field := range fields {
+	for i, field := range named {
 		if !strings.ContainsRune(want[field], utf8.RuneError) { // parsers mend half a surrogate pair in different ways
 			require.Equal(t, want[field], got[i], "%s in %q", field, payload)
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/plumbline/plumbline/transforms/decimal"
 	"github.com/plumbline/plumbline/transforms/feed"
+	"github.com/plumbline/plumbline/transforms/topic"
 )
 
 var sales = feed.Definition{
@@ -36,10 +37,45 @@ var salesCases = []struct{ payload, want string }{
 	{`12.30`, `not a JSON object`},
 }
 
+func reader(t *testing.T, d feed.Definition) *Reader {
+	r, err := NewReader(d, feed.Checks{})
+	require.NoError(t, err)
+	return r
+}
+
+// sale reads a payload of source 7.
+func (r *Reader) sale(payload []byte, values []decimal.Decimal) ([]byte, error) {
+	if err := r.Load(payload, new(topic.Message)); err != nil {
+		return nil, err
+	}
+	if err := r.Values(values); err != nil {
+		return nil, err
+	}
+	return r.Group("7")
+}
+
+func TestFieldComesBeforeTheExpressionThatItsNameSpells(t *testing.T) {
+	r, values := reader(t, feed.Definition{Measures: []feed.Measure{{Field: "unit-price"}}}), make([]decimal.Decimal, 1)
+	for payload, want := range map[string]string{`{"unit-price":7,"unit":1,"price":1}`: "7", `{"unit":0.3,"price":0.1}`: "0.2", `{"unit":1}`: ""} {
+		_, err := r.sale([]byte(payload), values)
+		require.NoError(t, err)
+		assert.Equal(t, want, values[0].String(), payload)
+	}
+}
+
+func TestNamesAreListedOnce(t *testing.T) {
+	f := feed.New("orders")
+	f.GroupBy, f.Where, f.Rules = []string{feed.BySource, "b", feed.KeyField}, "record.c == 1", []feed.Rule{{Condition: "record.d > record.b"}}
+	f.Measures = []feed.Measure{{Field: "a"}, {Field: "b"}}
+	all, numbers := Names(f)
+	assert.Equal(t, []string{"a", "b", "c", "d"}, all)
+	assert.Equal(t, []string{"a", "b"}, numbers)
+}
+
 func TestGroupAndValues(t *testing.T) {
-	r, values := NewReader(sales), make([]decimal.Decimal, 2)
+	r, values := reader(t, sales), make([]decimal.Decimal, 2)
 	for _, c := range salesCases {
-		group, err := r.Read("7", []byte(c.payload), values)
+		group, err := r.sale([]byte(c.payload), values)
 		if err != nil {
 			require.EqualError(t, err, c.want)
 		} else {
@@ -50,7 +86,9 @@ func TestGroupAndValues(t *testing.T) {
 
 func TestPayloadIsOpaqueUnlessAFieldIsNamed(t *testing.T) {
 	for want, groupBy := range map[string][]string{`{}`: nil, `{"source":"7"}`: {feed.BySource}} {
-		group, err := NewReader(feed.Definition{GroupBy: groupBy}).Read("7", []byte("\xff{"), nil)
+		r := reader(t, feed.Definition{GroupBy: groupBy})
+		require.True(t, r.Opaque())
+		group, err := r.Group("7")
 		require.NoError(t, err)
 		assert.Equal(t, want, string(group))
 	}
@@ -62,7 +100,7 @@ func FuzzReader(f *testing.F) {
 		f.Add([]byte(c.payload))
 	}
 	f.Fuzz(func(t *testing.T, payload []byte) {
-		if group, err := NewReader(sales).Read("7", payload, make([]decimal.Decimal, 2)); err == nil {
+		if group, err := reader(t, sales).sale(payload, make([]decimal.Decimal, 2)); err == nil {
 			var members map[string]*string
 			require.NoError(t, json.Unmarshal(group, &members))
 			require.Len(t, members, 2)

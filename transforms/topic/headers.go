@@ -19,6 +19,9 @@ func (h Headers) With(name string, value []byte) Headers {
 	return kbin.AppendVarintBytes(kbin.AppendVarintString(slices.Concat(count, in.Src), name), value)
 }
 
+// Any reports whether h has a header.
+func (h Headers) Any() bool { return len(h) > 1 }
+
 // All yields each name and value, up to any that is malformed.
 func (h Headers) All() iter.Seq2[[]byte, []byte] {
 	return func(yield func(name, value []byte) bool) {

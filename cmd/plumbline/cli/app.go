@@ -65,6 +65,8 @@ type view struct {
 	names store.Names
 }
 
+func (v view) identities() identities { return identities{v.feed.Identity(), v.names} }
+
 // read runs body on each chosen feed.
 func (a *app) read(ctx context.Context, body func(view) error) error {
 	return a.open(ctx, func(p *pipelines.Project, feeds []pipelines.Feed) error {

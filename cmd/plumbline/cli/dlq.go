@@ -9,6 +9,7 @@ import (
 	"github.com/plumbline/plumbline/lambda"
 	"github.com/plumbline/plumbline/transforms/block"
 	"github.com/plumbline/plumbline/transforms/coverage"
+	"github.com/plumbline/plumbline/transforms/feed"
 	"github.com/plumbline/plumbline/transforms/ledger"
 )
 
@@ -22,25 +23,18 @@ type dlqListCmd struct {
 	Layer  lambda.Layer   `enum:"stream,batch" default:"stream" help:"Whose dead letters: ${enum}."`
 }
 
-// deadLetterRow has no source, epoch, seq or time if the frame is too damaged to say.
+// deadLetterRow has no time if the frame is too damaged to say.
 type deadLetterRow struct {
 	Feed   string       `json:"feed"`
 	Reason block.Reason `json:"reason"`
 	Detail string       `json:"detail"`
-	Source *string      `json:"source"`
-	Epoch  *uint32      `json:"epoch"`
-	Seq    *uint64      `json:"seq,string"`
-	Time   *timestamp   `json:"time"`
+	who
+	Time *timestamp `json:"time"`
 	kept
 }
 
 func (r deadLetterRow) cells() []cell {
-	source, seq := absent, absent
-	if r.Source != nil {
-		source, seq = *r.Source, id(*r.Seq)
-	}
-	return slices.Concat([]cell{{"feed", r.Feed}, {"reason", string(r.Reason)}}, r.kept.cells(),
-		[]cell{{"source", source}, {"seq", seq}, {"detail", r.Detail}})
+	return slices.Concat([]cell{{"feed", r.Feed}, {"reason", string(r.Reason)}}, r.kept.cells(), r.who.cells(), []cell{{"detail", r.Detail}})
 }
 
 func (c *dlqListCmd) Run(ctx context.Context, a *app) error {
@@ -56,9 +50,9 @@ func (c *dlqListCmd) Run(ctx context.Context, a *app) error {
 	err := list(a, c.Limit, "no dead letters", func(l *listing[deadLetterRow]) error {
 		return a.read(ctx, func(v view) error {
 			return c.each(v, a.Format == formatText, func(a block.Aside) error {
-				r := deadLetterRow{Feed: v.feed.Name, Reason: a.Reason, Detail: a.Detail, kept: keptOf(&a)}
-				if a.Source != "" {
-					r.Source, r.Epoch, r.Seq, r.Time = new(v.names.Of(a.Source)), &a.Epoch, &a.Seq, new(timestamp(a.Time))
+				r := deadLetterRow{Feed: v.feed.Name, Reason: a.Reason, Detail: a.Detail, who: v.identities().of(a.Identity), kept: keptOf(&a)}
+				if a.Source != "" || a.Time != 0 {
+					r.Time = new(timestamp(a.Time))
 				}
 				hint.see(v, &a)
 				return l.add(r)
@@ -91,7 +85,7 @@ type restartHint struct {
 }
 
 func (h *restartHint) see(v view, a *block.Aside) {
-	if h.text != "" || v.feed.Restarts || a.Detail != ledger.OtherTime {
+	if h.text != "" || v.feed.Restarts || v.feed.Identity() != feed.BySeq || a.Detail != ledger.OtherTime {
 		return
 	}
 	if last, seen := h.last[a.Sender]; seen && a.Seq == last+1 {

@@ -40,28 +40,35 @@ func (d dates) days(f pipelines.Feed) ([]feed.Day, error) {
 	return f.Days(span)
 }
 
+// period is the days that a listing covers.
+type period struct {
+	From string `placeholder:"DATE" help:"The first day, in the feed's time zone (default: every day)."`
+	To   string `placeholder:"DATE" help:"The last day (default: the first)."`
+}
+
+func (p period) span(f pipelines.Feed) (feed.Window, error) {
+	if p == (period{}) {
+		return feed.Always, nil
+	}
+	span, err := dates{cmp.Or(p.From, p.To), p.To}.span(f)
+	if p.From == "" {
+		span.Start = feed.Earliest
+	}
+	return span, err
+}
+
 // filter narrows a listing.
 type filter struct {
-	From   string `placeholder:"DATE" help:"The first day, in the feed's time zone (default: every day)."`
-	To     string `placeholder:"DATE" help:"The last day (default: the first)."`
+	period
 	Window string `placeholder:"TIME" help:"Only the window that holds this time."`
-	Source string `help:"Only this source, by name or number."`
+	Source string `help:"Only this source, by name or number, or this id."`
 	Limit  uint   `placeholder:"N" help:"At most this many rows."`
 }
 
 // span returns the times to list. The windows are those of definitions.
 func (x filter) span(f pipelines.Feed, definitions feed.Feed) (span feed.Window, err error) {
-	span = feed.Always
-	if x.From != "" || x.To != "" {
-		if span, err = (dates{cmp.Or(x.From, x.To), x.To}).span(f); err != nil {
-			return span, err
-		}
-		if x.From == "" {
-			span.Start = feed.Earliest
-		}
-	}
-	if x.Window == "" {
-		return span, nil
+	if span, err = x.period.span(f); err != nil || x.Window == "" {
+		return span, err
 	}
 	t, err := f.Time(x.Window)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/plumbline/plumbline/lambda"
+	"github.com/plumbline/plumbline/transforms/feed"
 )
 
 type gapsCmd struct{ filter }
@@ -29,6 +30,10 @@ func (c *gapsCmd) Run(ctx context.Context, a *app) error {
 			span, err := c.streamSpan(v)
 			if err != nil {
 				return err
+			}
+			if v.feed.Identity() != feed.BySeq {
+				step("feed %s has no seqs, and so can show no gaps", v.feed.Name)
+				return nil
 			}
 			source := v.names.Source(c.Source)
 			gaps, err := lambda.Gaps(v, span)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 
 	"github.com/plumbline/plumbline/lambda"
 	"github.com/plumbline/plumbline/transforms/block"
@@ -16,10 +17,11 @@ type kept struct {
 	Index     int32     `json:"index"`
 	Arrived   timestamp `json:"arrived"`
 	Frame     []byte    `json:"frame"`
+	Key       []byte    `json:"key"`
 }
 
 func keptOf(a *block.Aside) kept {
-	return kept{a.Partition, a.Offset, a.Index, timestamp(a.Arrived), append([]byte{}, a.Frame...)}
+	return kept{a.Partition, a.Offset, a.Index, timestamp(a.Arrived), append([]byte{}, a.Frame...), a.Key}
 }
 
 func (k kept) cells() []cell {
@@ -27,18 +29,14 @@ func (k kept) cells() []cell {
 }
 
 type lateRow struct {
-	Feed   string    `json:"feed"`
-	Source string    `json:"source"`
-	Epoch  uint32    `json:"epoch"`
-	Seq    uint64    `json:"seq,string"`
-	Time   timestamp `json:"time"`
+	Feed string `json:"feed"`
+	who
+	Time timestamp `json:"time"`
 	kept
 }
 
 func (r lateRow) cells() []cell {
-	return append([]cell{
-		{"feed", r.Feed}, {"source", r.Source}, {"epoch", id(uint64(r.Epoch))}, {"seq", id(r.Seq)}, {"time", r.Time.String()},
-	}, r.kept.cells()...)
+	return slices.Concat([]cell{{"feed", r.Feed}}, r.who.cells(), []cell{{"time", r.Time.String()}}, r.kept.cells())
 }
 
 func (c *lateCmd) Run(ctx context.Context, a *app) error {
@@ -50,7 +48,7 @@ func (c *lateCmd) Run(ctx context.Context, a *app) error {
 			}
 			late := lambda.AsideFilter{In: span, Reasons: []block.Reason{block.Late}, Source: v.names.Source(c.Source), Bare: a.Format == formatText}
 			return v.Asides(late, func(a block.Aside) error {
-				return l.add(lateRow{v.feed.Name, v.names.Of(a.Source), a.Epoch, a.Seq, timestamp(a.Time), keptOf(&a)})
+				return l.add(lateRow{v.feed.Name, v.identities().of(a.Identity), timestamp(a.Time), keptOf(&a)})
 			})
 		})
 	})

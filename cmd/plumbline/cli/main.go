@@ -32,7 +32,9 @@ type commands struct {
 	app
 
 	Demo   demoCmd   `cmd:"" group:"Try it" help:"Run the whole loop on two days of faulty traffic, with nothing to set up."`
-	Init   initCmd   `cmd:"" group:"Try it" help:"Write a commented config."`
+	Init   initCmd   `cmd:"" group:"Try it" help:"Write a commented config, for a topic that you have or for a trial."`
+	Check  checkCmd  `cmd:"" group:"Try it" help:"Print sampled messages as the config reads them, and write nothing."`
+	Schema schemaCmd `cmd:"" group:"Try it" help:"Compare versions of an Avro, Protobuf or JSON schema."`
 	Broker brokerCmd `cmd:"" group:"Try it" help:"Run an embedded broker on loopback, for trials."`
 	Send   sendCmd   `cmd:"" group:"Try it" help:"Send a CSV, JSON Lines, JSON or frame file to a feed."`
 	Gen    genCmd    `cmd:"" group:"Try it" help:"Send seeded load with faults in it, and print the right answers."`
@@ -45,9 +47,11 @@ type commands struct {
 
 	Report  reportCmd  `cmd:"" group:"Read" help:"Print stored reports."`
 	Windows windowsCmd `cmd:"" group:"Read" help:"List totals by window, hour, day or month."`
+	Latest  latestCmd  `cmd:"" group:"Read" help:"List the highest version of each entity."`
 	Late    lateCmd    `cmd:"" group:"Read" help:"List the records that came after their window had closed."`
 	DLQ     dlqCmd     `cmd:"" group:"Read" name:"dlq" help:"Look at dead letters."`
 	Gaps    gapsCmd    `cmd:"" group:"Read" help:"List the seqs that sources have skipped."`
+	Formats formatsCmd `cmd:"" group:"Read" help:"Count frames, failures and unknown fields by format."`
 }
 
 // gcPercent is half of Go's default. The heap is mostly the ledger, which is large, long-lived and cheap to scan.

@@ -1,13 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"text/tabwriter"
 
-	"github.com/plumbline/plumbline/io/store"
 	"github.com/plumbline/plumbline/lambda"
 	"github.com/plumbline/plumbline/transforms/block"
 	"github.com/plumbline/plumbline/transforms/decimal"
@@ -21,8 +21,8 @@ const maxPages = 3
 // page is one day's report, for a person to read.
 type page struct {
 	*app
-	feed  string
-	names store.Names
+	feed       string
+	identities identities
 	*lambda.Report
 }
 
@@ -59,9 +59,12 @@ func (p page) print() {
 		}
 	}
 	section("dead letters", p.deadLetters()...)
+	section("filtered", p.filtered()...)
+	section("formats", p.formats()...)
 	section("no value for", p.nulls()...)
 	section("worst windows", p.worst()...)
 	section("samples", p.samples()...)
+	section("latest", p.entities()...)
 	section("next", p.next()...)
 	_ = table.Flush() // a failure shows when standard output is flushed
 }
@@ -124,26 +127,62 @@ func padded(amount string, places int) string {
 	return whole + "." + fraction + strings.Repeat("0", places-len(fraction))
 }
 
-func tally[K ~string](counts map[K]int64) []string {
-	var parts []string
-	for _, key := range slices.Sorted(maps.Keys(counts)) {
-		parts = append(parts, string(key)+" "+count(counts[key]))
-	}
-	if len(parts) == 0 {
+// oneLineOf returns the counts as a line, or no line if there are none.
+func oneLineOf[K ~string](counts map[K]int64) []string {
+	if len(counts) == 0 {
 		return nil
 	}
-	return []string{joined(parts)}
+	return []string{joined(counted(counts))}
 }
 
 func (p page) deadLetters() []string {
-	lines := tally(p.DeadLetters())
+	lines := oneLineOf(p.DeadLetters())
 	if len(lines) > 0 && p.Run != nil {
 		lines[0] += " (" + lambda.Percent(p.DeadLetterShare()) + " of frames)"
 	}
 	return lines
 }
 
-func (p page) nulls() []string { return tally(p.Nulls()) }
+func (p page) nulls() []string { return oneLineOf(p.Nulls()) }
+
+func (p page) filtered() []string {
+	if p.Run == nil || p.Run.Counts.Filtered == 0 {
+		return nil
+	}
+	return []string{plural(p.Run.Counts.Filtered, "record")}
+}
+
+// formats has nothing to say of a day that is all in one, and as its schema has it.
+func (p page) formats() (lines []string) {
+	for _, name := range slices.Sorted(maps.Keys(p.Formats)) {
+		f := p.Formats[name]
+		line := name + " " + count(f.Frames)
+		if f.Failures > 0 {
+			line += ", " + count(f.Failures) + " unreadable"
+		}
+		if len(f.Unknown) > 0 {
+			line += ", unknown fields: " + joined(counted(f.Unknown))
+		} else if len(p.Formats) == 1 {
+			return nil
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func (p page) entities() []string {
+	if p.Latest == nil {
+		return nil
+	}
+	lines := []string{"entities " + count(p.Latest.Count) + ", the same in both layers"}
+	if len(p.Latest.Causes) > 0 {
+		lines[0] += " but for " + joined(counted(p.Latest.Causes))
+	}
+	for _, e := range p.Latest.Samples {
+		lines = append(lines, fmt.Sprintf("%s: %s is at version %s in the stream, and %s in the batch", e.Cause, e.Key, cmp.Or(e.Stream, absent), cmp.Or(e.Batch, absent)))
+	}
+	return lines
+}
 
 func (p page) worst() (lines []string) {
 	for _, w := range p.Worst {
@@ -154,10 +193,6 @@ func (p page) worst() (lines []string) {
 
 func (p page) samples() (lines []string) {
 	for _, s := range p.Samples {
-		who := "source " + p.names.Of(s.Source)
-		if s.Epoch != 0 {
-			who += " epoch " + id(uint64(s.Epoch))
-		}
 		what := fmt.Sprintf("in window %s", s.Time)
 		switch where := position(s.Position.Partition, s.Position.Offset); s.Reason {
 		case "":
@@ -166,7 +201,7 @@ func (p page) samples() (lines []string) {
 		default:
 			what = fmt.Sprintf("of %s was refused as %s, at %s", s.Time, s.Reason, where)
 		}
-		lines = append(lines, fmt.Sprintf("%s: %s seq %d %s", s.Cause, who, s.Seq, what))
+		lines = append(lines, fmt.Sprintf("%s: %s %s", s.Cause, p.identities.describe(s.Identity), what))
 	}
 	return lines
 }
@@ -190,7 +225,7 @@ func (p page) next() []string {
 			p.onDay("backfill --force"), reconcile,
 			p.command("stream --feed %s --rewind %s", p.feed, p.Day.Start) + "  # if it is the stream that is wrong",
 		}
-	case p.Causes[lambda.Unread] != nil:
+	case p.Has(lambda.Unread) && !p.Run.FromFiles():
 		return []string{p.command("stream --feed %s --until-caught-up", p.feed) + "  # unless it is running", p.onDay("backfill"), reconcile}
 	case len(p.Losses) > 0:
 		return []string{p.onDay("gaps")}

@@ -9,6 +9,7 @@ import (
 	"github.com/plumbline/plumbline/transforms/block"
 	"github.com/plumbline/plumbline/transforms/decimal"
 	"github.com/plumbline/plumbline/transforms/feed"
+	"github.com/plumbline/plumbline/transforms/tally"
 	"github.com/plumbline/plumbline/transforms/totals"
 )
 
@@ -37,6 +38,9 @@ type reportRow struct {
 	BatchMeasures  byMeasure                  `json:"batch_measures"`
 	Drift          float64                    `json:"drift"`
 	DeadLetters    map[block.Reason]int64     `json:"dead_letters"`
+	Filtered       int64                      `json:"filtered"`
+	Formats        tally.Formats              `json:"formats"`
+	Latest         *lambda.Entities           `json:"latest"`
 	Nulls          map[string]int64           `json:"nulls"`
 	Notes          []string                   `json:"notes"`
 	Checked        timestamp                  `json:"checked"`
@@ -61,6 +65,10 @@ func rowOf(name string, r *lambda.Report) reportRow {
 		Causes: map[lambda.Cause]int64{}, Worth: map[lambda.Cause]byMeasure{},
 		StreamMeasures: resultsOf(&r.Stream), BatchMeasures: resultsOf(&r.Batch), Drift: r.Drift(),
 		DeadLetters: r.DeadLetters(), Nulls: r.Nulls(), Notes: append([]string{}, r.Notes...), Checked: timestamp(r.Checked),
+		Formats: tally.Formats{}, Latest: r.Latest,
+	}
+	if row.Formats.Merge(r.Formats); r.Run != nil {
+		row.Filtered = r.Run.Counts.Filtered
 	}
 	for cause, worth := range r.Causes {
 		row.Causes[cause], row.Worth[cause] = worth.Records, byMeasure{}
@@ -78,7 +86,8 @@ func measuresOf(r *lambda.Report) []feed.Measure {
 	return r.Run.Definition.Measures
 }
 
-// difference is a range of records. One with no source stands for a window whose totals differ, and not its records.
+// difference is a range of records. Where records have no identity but their position, the source is the partition
+// and the range is offsets. One with no source or id stands for a window whose totals differ, and not its records.
 type difference struct {
 	Cause  lambda.Cause `json:"cause"`
 	Window timestamp    `json:"window"`
@@ -86,6 +95,16 @@ type difference struct {
 	Epoch  *uint32      `json:"epoch"`
 	From   *uint64      `json:"from,string"`
 	To     *uint64      `json:"to,string"`
+	ID     *string      `json:"id,omitempty"`
+}
+
+// identitiesIn returns the identities of a report, which are those of its run.
+func identitiesIn(v view, r *lambda.Report) identities {
+	is := v.identities()
+	if r.Run != nil {
+		is.kind = r.Run.Definition.Identity()
+	}
+	return is
 }
 
 func (c *reportCmd) Run(ctx context.Context, a *app) error {
@@ -101,7 +120,7 @@ func (c *reportCmd) Run(ctx context.Context, a *app) error {
 				if r, err = lambda.Current(v, days[i], r); err != nil {
 					break
 				}
-				if pages = append(pages, page{a, v.feed.Name, v.names, r}); a.Format == formatJSON {
+				if pages = append(pages, page{a, v.feed.Name, identitiesIn(v, r), r}); a.Format == formatJSON {
 					err = writeReport(a, v, r)
 				} else {
 					err = l.add(rowOf(v.feed.Name, r))
@@ -131,7 +150,7 @@ func writeReport(a *app, v view, r *lambda.Report) error {
 		return err
 	}
 	a.printf(`%s,"differences":[`, bytes.TrimSuffix(head, []byte("}")))
-	separator := ""
+	separator, byID := "", identitiesIn(v, r).kind == feed.ByID
 	write := func(d difference) {
 		text, _ := json.Marshal(d) // strings and integers always marshal
 		a.printf("%s%s", separator, text)
@@ -143,8 +162,12 @@ func writeReport(a *app, v view, r *lambda.Report) error {
 			write(difference{Cause: d.Cause, Window: timestamp(d.Window)})
 		}
 		for _, r := range records {
+			one := difference{d.Cause, timestamp(d.Window), new(v.names.Of(r.Source)), &r.Epoch, &r.From, &r.To, nil}
+			if byID {
+				one = difference{Cause: one.Cause, Window: one.Window, ID: &r.Source}
+			}
 			for range r.Times {
-				write(difference{d.Cause, timestamp(d.Window), new(v.names.Of(r.Source)), &r.Epoch, &r.From, &r.To})
+				write(one)
 			}
 		}
 		return err

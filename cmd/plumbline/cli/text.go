@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -60,17 +62,26 @@ type counts struct {
 	Duplicates  int64 `json:"duplicates"`
 	Late        int64 `json:"late"`
 	DeadLetters int64 `json:"dead_letters"`
+	Filtered    int64 `json:"filtered"`
 }
 
 func countsOf(c block.Counts) counts {
-	return counts{c.Frames(), c.Accepted, c.Duplicates, c.Late, c.DeadLetters}
+	return counts{c.Frames(), c.Accepted, c.Duplicates, c.Late, c.DeadLetters, c.Filtered}
 }
 
 func (c counts) cells() []cell {
 	return []cell{
 		{"frames", count(c.Frames)}, {"accepted", count(c.Accepted)}, {"duplicates", count(c.Duplicates)},
-		{"late", count(c.Late)}, {"dead letters", count(c.DeadLetters)},
+		{"late", count(c.Late)}, {"dead letters", count(c.DeadLetters)}, {"filtered", count(c.Filtered)},
 	}
+}
+
+// counted lists each key with its count, in order.
+func counted[K ~string](counts map[K]int64) (parts []string) {
+	for _, key := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, string(key)+" "+count(counts[key]))
+	}
+	return parts
 }
 
 func joined[S ~string](items []S) string {
