@@ -177,7 +177,8 @@ func (g *Guess) format(ctx context.Context, f feed.Feed, sample *kafka.Sample) (
 	case opaque && !g.framed && needSchemas(records):
 		return nil, fmt.Errorf("the messages of topic %s start with the id of a schema; name its registry with --registry URL, or its file with --schema FILE", f.Topic)
 	case opaque:
-		g.Format = append(g.Format, set("format", feed.Binary, "no format reads the payloads, so they have no fields; Avro and Protobuf need init's --schema FILE"))
+		g.Format = append(g.Format, set("format", feed.Binary, "the payloads have no fields"),
+			remark("No format reads the payloads. If they are Avro or Protobuf, run init with --schema FILE."))
 		return slices.DeleteFunc(records, func(r record) bool { return g.framed && !r.framed }), nil
 	case framed > 0 && !g.framed:
 		r.Name, r.counts["frames"] = feed.Auto, framed

@@ -27,21 +27,21 @@ type Guess struct {
 	framed bool
 }
 
-// Choices lists the settings that are on, and the remarks on identity and time.
+// Choices lists the settings that are on, and the remarks.
 func (g *Guess) Choices() (lines []string) {
-	add := func(prefix string, all Settings, remarks bool) {
+	add := func(prefix string, all Settings) {
 		for _, s := range all {
 			if s.Key != "" && !s.Off {
 				lines = append(lines, prefix+s.Key+": "+s.Value)
-			} else if s.Key == "" && remarks {
+			} else if s.Key == "" {
 				lines = append(lines, s.Why)
 			}
 		}
 	}
-	add("", g.Format, false)
-	add("fields.", g.Fields, true)
-	add("", g.GroupBy, false)
-	add("measures.", g.Measures, false)
+	add("", g.Format)
+	add("fields.", g.Fields)
+	add("", g.GroupBy)
+	add("measures.", g.Measures)
 	return lines
 }
 

@@ -10,8 +10,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v4"
 
+	"github.com/plumbline/plumbline/internal/rig"
 	"github.com/plumbline/plumbline/io/kafka"
+	_ "github.com/plumbline/plumbline/io/registry"
 	"github.com/plumbline/plumbline/transforms/feed"
+	"github.com/plumbline/plumbline/transforms/format"
 	"github.com/plumbline/plumbline/transforms/frame"
 	"github.com/plumbline/plumbline/transforms/topic"
 )
@@ -121,6 +124,25 @@ func TestFormats(t *testing.T) {
 	}
 	_, err := Feed(t.Context(), feed.New("orders"), sample("\x00\x00\x00\x00\x07\x02a"))
 	require.ErrorContains(t, err, "--registry URL")
+}
+
+func TestRegistryTellsTheFormat(t *testing.T) {
+	f := feed.New("orders")
+	f.Registry.URL = rig.NewRegistry(t).URL
+	f.Format.Schemas = []feed.Schema{{Format: feed.Avro, Name: "order.avsc",
+		Text: `{"type": "record", "name": "Order", "fields": [{"name": "event_id", "type": "long"}]}`}}
+	writer, err := format.NewWriter(t.Context(), feed.Avro, f)
+	require.NoError(t, err)
+	s := sample(`{"event_id": $I}`)
+	for i := range s.Messages {
+		m := &s.Messages[i]
+		m.Value, m.Headers, err = writer.Write(m.Value)
+		require.NoError(t, err)
+	}
+	f.Format.Schemas = nil
+	g, err := Feed(t.Context(), f, s)
+	require.NoError(t, err)
+	assert.Subset(t, g.Choices(), []string{"format: avro", "fields.id: event_id"})
 }
 
 func FuzzScalar(f *testing.F) {

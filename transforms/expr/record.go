@@ -3,7 +3,9 @@ package expr
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
+	"unicode"
 
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
@@ -86,7 +88,12 @@ type place struct {
 
 const allHeaders = "kafka.headers"
 
-func (p place) label() string { return cmp.Or(p.name, "record") }
+func (p place) label() string {
+	if strings.ContainsFunc(p.name, unicode.IsControl) {
+		return strconv.Quote(p.name)
+	}
+	return cmp.Or(p.name, "record")
+}
 
 func (f *field) value(r *Record) (ref.Val, error) {
 	if f.known == nil && f.err == nil {

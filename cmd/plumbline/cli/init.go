@@ -60,7 +60,10 @@ func (c *initCmd) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	if s.Guess != nil {
-		step("sampled %s, and chose:\n  %s", plural(int64(s.Guess.Records), "record"), strings.Join(s.Guess.Choices(), "\n  "))
+		step("sampled %s, and chose:", plural(int64(s.Guess.Records), "record"))
+		for _, choice := range s.Guess.Choices() {
+			step("  %s", printable(choice))
+		}
 	}
 	step("wrote %s. Next:\n  %s", a.Config, strings.Join(next, "\n  "))
 	return nil
