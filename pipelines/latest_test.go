@@ -88,9 +88,9 @@ func TestShuffledAndRepeatedUpdatesLeaveNoStateOrTotalWrong(t *testing.T) {
 		}
 		return statesAndTotals
 	}
-	assert.Equal(t, [2]int{0, 0}, wrong(consume(updates, false, false)), "naive")
-	assert.Equal(t, [2]int{0, 0}, wrong(consume(updates, true, false)), "dedupe alone")
-	assert.Equal(t, [2]int{0, 0}, wrong(consume(updates, false, true)), "versions alone")
+	assert.Equal(t, [2]int{70, 80}, wrong(consume(updates, false, false)), "naive")
+	assert.Equal(t, [2]int{68, 0}, wrong(consume(updates, true, false)), "dedupe alone")
+	assert.Equal(t, [2]int{0, 80}, wrong(consume(updates, false, true)), "versions alone")
 
 	s.send(events...)
 	s.assertVerdict(s.compare(day1), lambda.Match, causes{})
