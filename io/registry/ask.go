@@ -27,7 +27,7 @@ func (r registry) ask(ctx context.Context, request func(*connection) error) erro
 	err = r.patience.Retry(ctx, func() error {
 		err := request(c)
 		if answer = refusal(err); err == nil || answer != nil {
-			return nil
+			return nil //nolint:nilerr // a refusal is an answer, and ends the wait
 		}
 		lasting, why := trouble(err)
 		if err = fmt.Errorf("%w at %s: %w", format.ErrRegistry, c.hosts, why); lasting {

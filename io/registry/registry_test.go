@@ -98,7 +98,7 @@ func TestNoOutagePassesForAMissingSchema(t *testing.T) {
 		_, err := Open(config, hasty).Schema(t.Context(), first)
 		require.ErrorIs(t, err, format.ErrRegistry, want)
 		require.NotErrorIs(t, err, format.ErrNoSchema, want)
-		assert.ErrorContains(t, err, want)
+		require.ErrorContains(t, err, want)
 	}
 	assert.False(t, strayed.Load())
 }

@@ -132,7 +132,8 @@ func (c *containerReader) Read(dst, container []byte) (json []byte, unknown []st
 		if json != nil {
 			return nil, nil, errors.New("the container holds several records, and a message must be one")
 		}
-		json, unknown, c.binary = append(dst, record.JSON...), record.Unknown, append(c.binary[:0], record.Binary...)
+		dst, c.binary = append(dst, record.JSON...), append(c.binary[:0], record.Binary...)
+		json, unknown = dst, record.Unknown
 	}
 	if json == nil {
 		return nil, nil, errors.New("the container holds no record")

@@ -103,7 +103,7 @@ func TestARetryInANewEnvelopeHasTheSamePayload(t *testing.T) {
 	} {
 		content, err := r.Read(t.Context(), []byte(payload), nil)
 		require.NoError(t, err)
-		assert.Equal(t, sale1, string(content.Payload))
+		assert.Equal(t, sale1, string(content.Payload)) //nolint:testifylint // a fingerprint needs the very bytes
 		assert.Equal(t, timestamp, string(content.Timestamp))
 	}
 }

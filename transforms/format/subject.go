@@ -48,10 +48,11 @@ func (s subject) prefix(ctx context.Context, text feed.Schema) (prefix []byte, e
 	if s.registry == nil {
 		return nil, nil
 	}
-	if s.id == (SchemaID{}) {
-		s.id, err = s.registry.Add(ctx, s.name, text)
+	id := s.id
+	if id == (SchemaID{}) {
+		id, err = s.registry.Add(ctx, s.name, text)
 	}
-	return binary.BigEndian.AppendUint32([]byte{0}, s.id.Number), err
+	return binary.BigEndian.AppendUint32([]byte{0}, id.Number), err
 }
 
 func avroEncoder(ctx context.Context, f feed.Feed, zone *time.Location) ([]byte, encoder, error) {
