@@ -81,7 +81,7 @@ func (fn *refillFn) ProcessElement(ctx context.Context, keys string, emit func(*
 type cursor struct {
 	partition int32
 	message   topic.Message
-	next      func() (topic.Message, error, bool) //nolint:revive // as iter.Pull2 has it
+	next      func() (topic.Message, error, bool)
 	stop      func()
 }
 
