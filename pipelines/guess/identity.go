@@ -40,7 +40,8 @@ func (t *table) identity(topic string, whole bool) Settings {
 		return anyID.MatchString(c.words) && !sure(c) && !named(c)
 	}))
 	for _, c := range candidates {
-		doubt, likely := "", sure(c) || named(c)
+		var doubt string
+		likely := sure(c) || named(c)
 		switch clashes := t.clashes(c); {
 		case !c.everywhere():
 			doubt = strconv.Itoa(len(c.values)-c.present) + " of the records lack it, and would be dead letters"

@@ -172,11 +172,11 @@ func TestNameIsNotTakenForAnExpression(t *testing.T) {
 func TestWorkIsBounded(t *testing.T) {
 	json := fmt.Sprintf(`{"s": %q, "n": 1e300, "many": [%s0]}`, strings.Repeat("a", 1<<20), strings.Repeat("0,", 20_000))
 	for text, want := range map[string]string{
-		`n * n * n * n > 0`:                           "has over 1000 digits",
-		`s.replace("a", s) == ""`:                     "too many steps",
-		`s.split("").join(s) == ""`:                   "too many steps",
-		`s.indexOf(s.substring(500000) + "b") > 0`:    "too many steps",
-		`many.all(x, s.contains("a"))`:                "too many steps",
+		`n * n * n * n > 0`:                                     "has over 1000 digits",
+		`s.replace("a", s) == ""`:                               "too many steps",
+		`s.split("").join(s) == ""`:                             "too many steps",
+		`s.indexOf(s.substring(500000) + "b") > 0`:              "too many steps",
+		`many.all(x, s.contains("a"))`:                          "too many steps",
 		`many.all(x, many.all(y, true || x+x+x+x+x+x+x+x > y))`: "too many steps",
 
 		"[s]" + strings.Repeat(".map(x, x + x)", 40) + " == []":                      "too many steps",
