@@ -32,7 +32,9 @@ func batchOf(t testing.TB, offset int64, changes ...func(*kmsg.RecordBatch)) []b
 
 func messagesOf(offset int64) []topic.Message {
 	return []topic.Message{
-		{Offset: offset, Timestamp: 1000, Value: []byte("a")}, {Offset: offset + 1, Timestamp: 1000, Value: []byte{}}, {Offset: offset + 2, Timestamp: 900},
+		{Offset: offset, Timestamp: 1000, Key: []byte("k"), Value: []byte("a"), Headers: topic.Headers{0}},
+		{Offset: offset + 1, Timestamp: 1000, Value: []byte{}, Headers: topic.Headers{0}},
+		{Offset: offset + 2, Timestamp: 900, Headers: topic.Headers{0}},
 	}
 }
 
@@ -188,7 +190,12 @@ func FuzzBatches(f *testing.F) {
 				&kmsg.FetchResponseTopicPartition{RecordBatches: sealed}, kgo.DefaultDecompressor(), nil)
 			require.LessOrEqual(t, len(parsed.Records), len(got))
 			for i, r := range parsed.Records {
-				require.Equal(t, topic.Message{Offset: r.Offset, Timestamp: feed.Time(r.Timestamp.UnixMilli()), Value: r.Value}, got[i])
+				require.Equal(t, topic.Message{Offset: r.Offset, Timestamp: feed.Time(r.Timestamp.UnixMilli()), Key: r.Key, Value: r.Value, Headers: got[i].Headers}, got[i])
+				var headers []kgo.RecordHeader
+				for name, value := range got[i].Headers.All() {
+					headers = append(headers, kgo.RecordHeader{Key: string(name), Value: value})
+				}
+				require.ElementsMatch(t, r.Headers, headers)
 			}
 		}
 	})
