@@ -29,10 +29,7 @@ type follower struct {
 
 func (f *follower) held(ctx context.Context) (n int64, err error) {
 	log, err := f.Kafka.Log(ctx, f.topic)
-	for _, b := range log.Partitions {
-		n += b.End
-	}
-	return n, err
+	return log.Written(), err
 }
 
 // catchUp returns how long it takes until the commits are within a second of the end of the log.
@@ -99,7 +96,8 @@ func (f *follower) stopStore(ctx context.Context) (restore func() error, err err
 		f.server.Kill()
 		return func() error { return f.server.Start(ctx) }, nil
 	}
-	db, err := sql.Open("sqlite", "file:"+strings.TrimPrefix(string(f.Config.Store), "sqlite:")+"?_txlock=immediate&_pragma=busy_timeout(10000)")
+	path, _ := store.SQLitePath(f.Config.Store)
+	db, err := sql.Open("sqlite", "file:"+path+"?_txlock=immediate&_pragma=busy_timeout(10000)")
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,14 @@ type Log struct {
 	Seek func(t feed.Time) ([]Mark, error)
 }
 
+// Written returns the number of offsets that the topic has had.
+func (l Log) Written() (n int64) {
+	for _, b := range l.Partitions {
+		n += b.End
+	}
+	return n
+}
+
 // Bounds is the offsets that a partition holds.
 type Bounds struct {
 	Start int64

@@ -5,11 +5,9 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -29,6 +27,8 @@ const (
 type Config struct {
 	Kafka kafka.Config
 	Store secret.Ref
+	// Registry is that of the feeds which name none.
+	Registry feed.Registry
 	// Feeds is in order of name.
 	Feeds []Feed
 }
@@ -62,7 +62,9 @@ type file struct {
 }
 
 // Load reads a config. Paths in it are relative to its folder.
-func Load(path string) (*Config, error) {
+func Load(path string) (*Config, error) { return load(path, Parse) }
+
+func load(path string, parse func(text []byte, dir string) (*Config, error)) (*Config, error) {
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s: %w; `plumbline init` writes one, and --config names another", path, fs.ErrNotExist)
@@ -73,7 +75,7 @@ func Load(path string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, err := Parse(text, dir)
+	c, err := parse(text, dir)
 	if at, ok := errors.AsType[*lineError](err); ok {
 		return nil, fmt.Errorf("%s, line %d: %w", path, at.line, at.error)
 	} else if err != nil {
@@ -84,63 +86,21 @@ func Load(path string) (*Config, error) {
 
 // Parse reads the text of a config whose paths are relative to dir.
 func Parse(text []byte, dir string) (*Config, error) {
-	var f file
-	if err := decodeYAML(text, &f); err != nil {
+	c, feeds, err := parseConnections(text, dir)
+	if err != nil {
 		return nil, err
 	}
-	if err := checkTLS(text); err != nil {
-		return nil, err
-	}
-	c := &Config{Kafka: f.Kafka, Store: f.Store.In(dir)}
-	if c.Store == "" {
-		c.Store = DefaultStore
-	}
-	if path, ok := strings.CutPrefix(string(c.Store), "sqlite:"); ok && path != "" {
-		c.Store = secret.Ref("sqlite:" + within(dir, path))
-	}
-	if err := completeKafka(&c.Kafka, dir); err != nil {
-		return nil, err
-	}
-	if len(f.Feeds) == 0 {
+	if len(feeds) == 0 {
 		return nil, errors.New("there is no feed; the least config is `feeds: {orders: {}}`")
 	}
-	var p parser
-	var registry feed.Registry
-	if f.Registry.parse(&p, &registry, dir); p.err != nil {
-		return nil, p.err
-	}
-	for _, name := range slices.Sorted(maps.Keys(f.Feeds)) {
-		parsed, err := f.Feeds[name].parse(name, dir, registry)
+	for _, name := range slices.Sorted(maps.Keys(feeds)) {
+		parsed, err := feeds[name].parse(name, dir, c.Registry)
 		if err != nil {
 			return nil, err
 		}
 		c.Feeds = append(c.Feeds, parsed)
 	}
 	return c, nil
-}
-
-var errBarePassword = errors.New("write env:NAME or file:PATH, so that the password stays out of the config and the job graph")
-
-func completeKafka(k *kafka.Config, dir string) error {
-	if len(k.Brokers) == 0 {
-		k.Brokers = []string{DefaultBroker}
-	}
-	for _, broker := range k.Brokers {
-		_, port, _ := net.SplitHostPort(broker) // the port is empty if it fails
-		if _, err := strconv.ParseUint(port, 10, 16); err != nil {
-			return fmt.Errorf("kafka.brokers: %q is not HOST:PORT", broker)
-		}
-	}
-	if t := k.TLS; t != nil {
-		t.CA, t.Cert, t.Key = within(dir, t.CA), within(dir, t.Cert), within(dir, t.Key)
-	}
-	if s := k.SASL; s != nil {
-		if !s.Password.IsRef() {
-			return fmt.Errorf("kafka.sasl.password: %w", errBarePassword)
-		}
-		s.Username, s.Password = s.Username.In(dir), s.Password.In(dir)
-	}
-	return nil
 }
 
 func within(dir, path string) string {

@@ -8,6 +8,8 @@ import (
 
 	"github.com/plumbline/plumbline/io/input"
 	"github.com/plumbline/plumbline/io/spill"
+	"github.com/plumbline/plumbline/io/store"
+	"github.com/plumbline/plumbline/lambda"
 	"github.com/plumbline/plumbline/transforms/feed"
 )
 
@@ -25,7 +27,13 @@ func (p *Project) BackfillFiles(ctx context.Context, f Feed, in Files, days []fe
 	if err != nil {
 		return nil, err
 	}
-	if results, err = planFiles(survey.Days, days, now); err != nil || o.DryRun {
+	err = p.Store.View(ctx, f.Name, func(view *store.Tx) error {
+		results, err = planFiles(survey.Days, days, func(day feed.Day) (string, error) {
+			return b.objection(view, day, survey.Messages[day.Date], now)
+		})
+		return err
+	})
+	if err != nil || o.DryRun {
 		return results, err
 	}
 	set, err := survey.Set(ctx, p.Store)
@@ -56,8 +64,25 @@ func (b *backfill) survey(ctx context.Context, in Files, now feed.Time) (*input.
 	return survey, err
 }
 
+// objection says why a day of which files hold so many rows cannot be published, or is empty. A stray row in another
+// day's file must not take the place of all that is served.
+func (b *backfill) objection(view lambda.View, day feed.Day, rows int64, now feed.Time) (string, error) {
+	if day.End > now {
+		return fmt.Sprintf("the day does not end until %s", day.End), nil
+	}
+	var served int64
+	err := lambda.Serve(view, b.feed, lambda.Serving, day.Window, "", func(s lambda.Served) error {
+		served += s.Groups.All().Count
+		return nil
+	})
+	if rows < served && !b.Force {
+		return fmt.Sprintf("it has %d records, and the files hold only %d; --force replaces it all the same", served, rows), err
+	}
+	return "", err
+}
+
 // planFiles decides about the days that were asked for, or else those that the files hold.
-func planFiles(held, asked []feed.Day, now feed.Time) (results []DayResult, err error) {
+func planFiles(held, asked []feed.Day, objection func(feed.Day) (string, error)) (results []DayResult, err error) {
 	days := asked
 	switch {
 	case len(held) == 0:
@@ -71,12 +96,13 @@ func planFiles(held, asked []feed.Day, now feed.Time) (results []DayResult, err 
 	}
 	for _, day := range days {
 		r := DayResult{Day: day, Outcome: Planned}
-		switch {
-		case !slices.Contains(held, day):
+		if !slices.Contains(held, day) {
 			r.Outcome, r.Note = Skipped, "the files hold nothing of it"
-		case day.End > now:
-			// Files that reach into today are no fault, unless today is what was wanted.
-			if r.Outcome, r.Note = Skipped, fmt.Sprintf("the day does not end until %s", day.End); len(asked) > 0 || len(held) == 1 {
+		} else if r.Note, err = objection(day); err != nil {
+			return nil, err
+		} else if r.Note != "" {
+			// Files that reach into another day are no fault, unless that day is what was wanted.
+			if r.Outcome = Skipped; len(asked) > 0 || len(held) == 1 {
 				r.Outcome = Failed
 			}
 		}

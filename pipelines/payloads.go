@@ -133,14 +133,20 @@ func (r *registryFile) parse(p *parser, into *feed.Registry, dir string) {
 	*into = feed.Registry{Username: ref(r.Username), Password: ref(r.Password), CA: within(dir, r.CA.text)}
 	p.check(r.URL.line != 0, scalar{}, "registry: it needs a url")
 	p.check(r.Password.text == "" || secret.Ref(r.Password.text).IsRef(), r.Password, "registry.password: %w", errBarePassword)
-	set(p, &into.URL, "registry", r.URL, func(text string) (string, error) {
-		switch u, err := url.Parse(text); {
-		case secret.Ref(text).IsRef():
+	set(p, &into.URL, "registry", r.URL, func(text string) (string, error) { return ref(r.URL), checkRegistryURL(text) })
+}
+
+func checkRegistryURL(text string) error {
+	if secret.Ref(text).IsRef() {
+		return nil
+	}
+	for address := range strings.SplitSeq(text, ",") {
+		switch u, err := url.Parse(strings.TrimSpace(address)); {
 		case err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https":
-			return "", errors.New("it is not a URL such as http://localhost:8081")
+			return errors.New("it is not a URL such as http://localhost:8081")
 		case u.User != nil:
-			return "", errors.New("give the user as `username` and `password`, and not in the URL")
+			return errors.New("give the user as `username` and `password`, and not in the URL")
 		}
-		return ref(r.URL), nil
-	})
+	}
+	return nil
 }

@@ -50,11 +50,6 @@ func New(ctx context.Context, f feed.Feed, as string) (e *Encoder, err error) {
 // Rows returns an encoder for messages that never reach a topic. They stay JSON, whatever the feed's format is.
 func Rows(f feed.Feed) *Encoder { return &Encoder{Framed: !f.Unframed, headers: format.RowHeaders} }
 
-// ReadsFrames reports whether a feed takes messages that are frames.
-func ReadsFrames(f feed.Feed) bool {
-	return !f.Unframed || f.Format.Name == feed.Auto || f.Format.Name == feed.Binary
-}
-
 // Payload returns a JSON object in the encoder's format, valid until the next call, and the headers that say which
 // format that is.
 func (e *Encoder) Payload(object []byte) (payload []byte, headers topic.Headers, err error) {

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/go-faster/jx"
+
+	"github.com/plumbline/plumbline/transforms/format/spell"
 )
 
 // A csvTable reads delimited text that has a header.
@@ -89,7 +91,7 @@ func (t *csvTable) setHeader(cells []string, o Options) error {
 			return missingColumn(c, t.header)
 		}
 	}
-	if len(t.index) == 0 && slices.ContainsFunc(t.header, isNumber) {
+	if len(t.index) == 0 && slices.ContainsFunc(t.header, spell.IsNumber) {
 		return errors.New("the header holds numbers, so it looks like data: add a row of column names")
 	}
 	return nil
@@ -148,7 +150,7 @@ func (f csvField) write(out *jx.Writer, cell string) (err error) {
 		literal = "null"
 	case f.numbers != nil:
 		literal, err = f.numbers.json(cell)
-	case isNumber(cell):
+	case spell.IsNumber(cell):
 		literal = cell
 	}
 	if literal == "" {

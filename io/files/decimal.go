@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/width"
+
+	"github.com/plumbline/plumbline/transforms/format/spell"
 )
 
 // A mark is what stands between a number's whole part and its fraction.
@@ -35,7 +37,7 @@ const maxSpelling = 256
 
 // read returns text as a JSON number, or "" if it is no number with this mark.
 func (m mark) read(text string) string {
-	if isNumber(text) && (m == point || !strings.Contains(text, ".")) {
+	if spell.IsNumber(text) && (m == point || !strings.Contains(text, ".")) {
 		return text
 	}
 	if len(text) > maxSpelling {
@@ -85,31 +87,4 @@ func onlyDigits(r rune) rune {
 		return -1
 	}
 	return r
-}
-
-// isNumber reports whether text is a number as JSON spells one.
-func isNumber(text string) bool {
-	text = strings.TrimPrefix(text, "-")
-	rest, ok := cutDigits(text)
-	if !ok || text[0] == '0' && len(text)-len(rest) > 1 {
-		return false
-	}
-	if rest != "" && rest[0] == '.' {
-		rest, ok = cutDigits(rest[1:])
-	}
-	if ok && rest != "" && rest[0]|0x20 == 'e' {
-		if rest = rest[1:]; rest != "" && (rest[0] == '+' || rest[0] == '-') {
-			rest = rest[1:]
-		}
-		rest, ok = cutDigits(rest)
-	}
-	return ok && rest == ""
-}
-
-func cutDigits(text string) (rest string, found bool) {
-	n := 0
-	for n < len(text) && '0' <= text[n] && text[n] <= '9' {
-		n++
-	}
-	return text[n:], n > 0
 }

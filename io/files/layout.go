@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/plumbline/plumbline/transforms/format/spell"
 )
 
 // A layout says where a CSV's header starts, and what parts its cells.
@@ -60,7 +62,7 @@ func sample(head []byte, separator rune, names []string) []shape {
 			if cell = strings.TrimSpace(cell); cell != "" {
 				row.filled++
 				row.reach = i + 1
-				row.numeric = row.numeric || isNumber(cell)
+				row.numeric = row.numeric || spell.IsNumber(cell)
 			}
 		}
 		for _, name := range names {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/plumbline/plumbline/transforms/format/spell"
 )
 
 var missingValues = []string{"NA", "N/A", "NULL", "NaN", "#N/A", "None", `\N`}
@@ -47,7 +49,7 @@ func (c *numberColumn) unproved(text string) (string, error) {
 		return c.mark.read(text), nil
 	}
 	// Where the comma is the decimal mark, cells are parted by something else.
-	if c.separator == ',' && isNumber(text) {
+	if c.separator == ',' && spell.IsNumber(text) {
 		return text, nil
 	}
 	return "", fmt.Errorf("%.60q is %s or %s: use --decimal point or comma", text, asPoint, asComma)

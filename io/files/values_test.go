@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/plumbline/plumbline/transforms/format/spell"
 )
 
 // column is a file whose column v holds the values, which are parted by |.
@@ -137,10 +139,10 @@ func FuzzNumbers(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		valid := json.Valid([]byte(text)) && strings.Trim(text, "0123456789+-.eE") == ""
-		require.Equal(t, valid, isNumber(text))
+		require.Equal(t, valid, spell.IsNumber(text))
 		for _, m := range []mark{point, comma} {
 			number := m.read(text)
-			require.True(t, number == "" || isNumber(number), "%q", number)
+			require.True(t, number == "" || spell.IsNumber(number), "%q", number)
 		}
 	})
 }

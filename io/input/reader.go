@@ -53,7 +53,7 @@ func (r *Reader) Messages(file *files.File) iter.Seq2[topic.Message, error] {
 
 // frames gives each stretch of damage a message too, so that it becomes a dead letter.
 func (r *Reader) frames(file *files.File, yield func(topic.Message) bool) error {
-	if !encode.ReadsFrames(r.feed) {
+	if !r.feed.ReadsFrames() {
 		return fmt.Errorf("the file holds frames, which feed %s reads only with `framing: frames` or `format: auto`", r.feed.Name)
 	}
 	raw, err := file.Raw()

@@ -14,6 +14,8 @@ import (
 type Survey struct {
 	// Days lists those that have messages, in order.
 	Days []feed.Day
+	// Messages counts them by date.
+	Messages map[string]int64
 
 	set      Set
 	reader   *Reader
@@ -33,7 +35,7 @@ func NewSurvey(f feed.Feed, c Columns, now feed.Time) (*Survey, error) {
 		return nil, err
 	}
 	reader, err := NewReader(f, c, encode.Rows(f))
-	return &Survey{set: Set{Feed: f, Columns: c, Now: now}, reader: reader, calendar: calendar}, err
+	return &Survey{Messages: map[string]int64{}, set: Set{Feed: f, Columns: c, Now: now}, reader: reader, calendar: calendar}, err
 }
 
 // Add reads a file to its end.
@@ -53,6 +55,7 @@ func (s *Survey) Add(ctx context.Context, path string) error {
 		if !day.Holds(at) {
 			day = s.note(at)
 		}
+		s.Messages[day.Date]++
 	}
 	if file.Messages > 0 && file.First == feed.Earliest {
 		return fmt.Errorf("%s: it has no whole frame or row from min_time on, which is %s", path, s.set.Feed.MinTime)

@@ -6,14 +6,15 @@ import (
 	"github.com/plumbline/plumbline/transforms/topic"
 )
 
-// ahead runs a sequence two steps ahead of its reader, so that the next fetch is on the wire while this one is decoded.
+// ahead runs a sequence four steps ahead of its reader, so that the next fetches are on the wire while this one is
+// decoded. With every core decoding, a reply may wait milliseconds for its goroutine to run.
 func ahead[T any](source iter.Seq2[T, error]) iter.Seq2[T, error] {
 	type step struct {
 		value T
 		err   error
 	}
 	return func(yield func(T, error) bool) {
-		steps, done := make(chan step, 1), make(chan struct{})
+		steps, done := make(chan step, 3), make(chan struct{})
 		defer func() {
 			close(done)
 			for range steps { // the source must have ended before its state is used again

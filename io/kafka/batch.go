@@ -72,7 +72,9 @@ func appendRecords(to []topic.Message, b *kmsg.RecordBatch, records []byte, from
 			timestamp = b.MaxTimestamp
 		}
 		if offset := b.FirstOffset + int64(delta); offset >= from {
-			to, from = append(to, topic.Message{Offset: offset, Timestamp: feed.Time(timestamp), Value: value, Key: key, Headers: r.Src}), offset+1
+			to, from = slices.Grow(to, 1)[:len(to)+1], offset+1
+			m := &to[len(to)-1] // filled in place, since to copy one takes as long as to parse it
+			m.Offset, m.Timestamp, m.Value, m.Key, m.Headers, m.Refused = offset, feed.Time(timestamp), value, key, r.Src, ""
 		}
 	}
 	if len(all.Src) > 0 {

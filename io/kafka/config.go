@@ -18,9 +18,9 @@ import (
 type Config struct {
 	Brokers []string `yaml:"brokers"`
 	// TLS, unless nil, encrypts every connection.
-	TLS *TLS `yaml:"tls"`
+	TLS *TLS `yaml:"tls,omitempty"`
 	// SASL, unless nil, authenticates every connection.
-	SASL *SASL `yaml:"sasl"`
+	SASL *SASL `yaml:"sasl,omitempty"`
 }
 
 // TLS names PEM files. With none, the system's authorities are trusted and no client certificate is shown.

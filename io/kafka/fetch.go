@@ -16,7 +16,7 @@ import (
 // How much one fetch asks a broker for. A broker sends its first batch whatever its size.
 const (
 	partitionBytes = 4 << 20
-	brokerBytes    = 8 << 20
+	brokerBytes    = 4 << 20
 )
 
 // want is an offset to read a partition from.

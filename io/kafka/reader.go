@@ -17,7 +17,7 @@ const (
 	// A commit of a backlog ends after commitTime, or once it has read its budget: at most commitBytes, and about
 	// asideBytes of late records and dead letters, whose bytes cross the shuffle.
 	commitTime  = time.Second
-	commitBytes = 256 << 20
+	commitBytes = 512 << 20
 	asideBytes  = 8 << 20
 	// maxLead is how far a partition may run ahead, in event time, of one that has a backlog. Every window between
 	// the two stays open, and so in memory.

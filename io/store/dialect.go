@@ -40,19 +40,24 @@ type dialect struct {
 	refused func(error) bool
 }
 
+// SQLitePath returns the file that an address names, if it is that of an SQLite store.
+func SQLitePath[A ~string](address A) (path string, ok bool) {
+	path, ok = strings.CutPrefix(string(address), "sqlite:")
+	return path, ok && path != ""
+}
+
 func connect(ref secret.Ref) (*Store, error) {
 	address, err := ref.Value()
 	if err != nil {
 		return nil, fmt.Errorf("store: %w", err)
 	}
-	switch scheme, path, _ := strings.Cut(address, ":"); {
-	case scheme == "sqlite" && path != "":
+	if path, ok := SQLitePath(address); ok {
 		return connectSQLite(path)
-	case scheme == "postgres" || scheme == "postgresql":
-		return connectPostgres(address)
-	default:
-		return nil, errors.New("store: the address is neither sqlite:PATH nor postgres://USER@HOST/DATABASE")
 	}
+	if scheme, _, _ := strings.Cut(address, ":"); scheme == "postgres" || scheme == "postgresql" {
+		return connectPostgres(address)
+	}
+	return nil, errors.New("store: the address is neither sqlite:PATH nor postgres://USER@HOST/DATABASE")
 }
 
 func connectSQLite(path string) (*Store, error) {

@@ -28,7 +28,7 @@ func NewScratch(ctx context.Context, ref secret.Ref, name string) (*Scratch, err
 	if err != nil {
 		return nil, fmt.Errorf("store: %w", err)
 	}
-	if path, ok := strings.CutPrefix(address, "sqlite:"); ok {
+	if path, ok := SQLitePath(address); ok {
 		path = filepath.Join(filepath.Dir(path), name+".db")
 		return &Scratch{secret.Ref("sqlite:" + path), func(context.Context) error { return removeSQLite(path) }}, nil
 	}

@@ -35,12 +35,7 @@ type job struct {
 }
 
 func newJob(binary string, cluster kafka.Config, store secret.Ref, feed string) (job, error) {
-	type written struct { // a config refuses a tls or a sasl that is null
-		Brokers []string    `yaml:"brokers"`
-		TLS     *kafka.TLS  `yaml:"tls,omitempty"`
-		SASL    *kafka.SASL `yaml:"sasl,omitempty"`
-	}
-	clusterText, err := yaml.Marshal(map[string]written{"kafka": written(cluster)})
+	clusterText, err := yaml.Marshal(map[string]kafka.Config{"kafka": cluster})
 	if err != nil {
 		return job{}, err
 	}

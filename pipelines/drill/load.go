@@ -76,11 +76,7 @@ func (d *drill) catchUp(ctx context.Context) (time.Duration, error) {
 	if err != nil {
 		return 0, err
 	}
-	var held int64
-	for _, b := range log.Partitions {
-		held += b.End
-	}
-	return d.await(ctx, "catching up", func(s lambda.State) bool { return s.Progress.Read() >= held })
+	return d.await(ctx, "catching up", func(s lambda.State) bool { return s.Progress.Read() >= log.Written() })
 }
 
 // verify fails unless a layer's totals are the right ones for what has been sent.

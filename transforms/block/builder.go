@@ -17,6 +17,16 @@ func NewBuilder(width int) *Builder {
 	return &Builder{Block{Width: width}, map[coverage.Sender]int32{}, map[string]int32{}}
 }
 
+// Restart empties b for a block of about n records, and about as many senders and groups as its last had.
+func (b *Builder) Restart(n int) {
+	clear(b.senders)
+	clear(b.groups)
+	b.Block = Block{
+		Senders: make(Senders, 0, min(n, len(b.Senders))), Groups: make([]string, 0, min(n, len(b.Groups))),
+		Records: NewRecords(n), Values: NewValues(n * b.Width), Width: b.Width,
+	}
+}
+
 // Sender returns the index of s in the block.
 func (b *Builder) Sender(s coverage.Sender) int32 {
 	i, known := b.senders[s]

@@ -76,7 +76,7 @@ func New(f feed.Feed, p worker.Patience) (d *Decoder, err error) {
 		d.eras = append(d.eras, era{reader, since, reader.Opaque() && f.Format.Name == ""})
 		width, since, d.versioned = max(width, len(e.Measures)), e.Until, d.versioned || e.Latest.Key != ""
 	}
-	d.values = make([]decimal.Decimal, width)
+	d.values, d.out = make([]decimal.Decimal, width), block.NewBuilder(width)
 	return d, nil
 }
 
@@ -112,8 +112,8 @@ func (d *Decoder) Again(ctx context.Context, asides []*block.Aside) (passed []in
 
 func (d *Decoder) begin(ctx context.Context, messages int) {
 	d.ctx, d.err, d.redo, d.watermark = ctx, nil, topic.Redo{}, feed.Earliest
-	d.out, d.spans, d.tallies = block.NewBuilder(len(d.values)), topic.Spans{}, tallies{all: tally.Tallies{}}
-	d.out.Records, d.out.Values = block.NewRecords(messages), block.NewValues(messages*len(d.values))
+	d.spans, d.tallies = topic.Spans{}, tallies{all: tally.Tallies{}}
+	d.out.Restart(messages)
 	d.senders.reset(&d.out.Senders)
 }
 
@@ -143,9 +143,9 @@ func (d *Decoder) decode(m *topic.Message, at topic.Position, arrived feed.Time)
 	}
 }
 
-// holdsFrames reports whether a message is read as frames. In an unframed feed, they are one format among others.
+// holdsFrames reports whether a message is read as frames.
 func holdsFrames(f *feed.Feed, value []byte) bool {
-	return !f.Unframed || (f.Format.Name == feed.Auto || f.Format.Name == feed.Binary) && frame.HasMagic(value)
+	return !f.Unframed || f.ReadsFrames() && frame.HasMagic(value)
 }
 
 func reasonOf(damage frame.Damage) block.Reason {

@@ -77,6 +77,11 @@ func (f Feed) Batch() Feed {
 	return f
 }
 
+// ReadsFrames reports whether f takes messages that are frames. In an unframed feed they may be one format among others.
+func (f *Feed) ReadsFrames() bool {
+	return !f.Unframed || f.Format.Name == Auto || f.Format.Name == Binary
+}
+
 // Eras lists every definition of f, oldest first. The last holds until Latest.
 func (f Feed) Eras() []Era {
 	return append(f.Earlier[:len(f.Earlier):len(f.Earlier)], Era{Latest, f.Definition})

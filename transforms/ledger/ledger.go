@@ -39,6 +39,7 @@ type ledger struct {
 	pages    map[pageKey]*page
 	ids      map[idKey]idMark
 	history  history
+	cursors  []cursor // by sender of the block in hand
 
 	counts   block.Counts
 	asides   []block.Aside
@@ -64,7 +65,8 @@ func (l *ledger) count(b *block.Block, closed, now feed.Time) {
 	for _, a := range b.Asides {
 		l.setAside(a)
 	}
-	cursors := make([]cursor, len(b.Senders))
+	l.cursors = append(l.cursors[:0], make([]cursor, len(b.Senders))...)
+	defer clear(l.cursors) // or they would keep closed windows in memory
 	groups := make([]*group, len(b.Groups))
 	var w *window
 	for i := range b.Records {
@@ -77,7 +79,7 @@ func (l *ledger) count(b *block.Block, closed, now feed.Time) {
 			}
 			w = l.window(r.Time)
 		}
-		c := &cursors[r.Sender]
+		c := &l.cursors[r.Sender]
 		switch l.admit(c, w, b.Identity(r), w.mark(r)) {
 		case fresh:
 			if g := groups[r.Group]; g == nil || g.window != w {

@@ -64,11 +64,3 @@ func (o *Outage) Note(err error) {
 		Log.Printf("waiting: %v", err)
 	}
 }
-
-// Length returns how long the failures have gone on.
-func (o *Outage) Length() time.Duration {
-	if o.since.IsZero() {
-		return 0
-	}
-	return time.Since(o.since)
-}

@@ -19,7 +19,7 @@ import (
 type backfillCmd struct {
 	From   string `placeholder:"DATE" help:"The first day, in the feed's time zone (default: yesterday, or with --input every day that the files hold)."`
 	To     string `placeholder:"DATE" help:"The last day (default: the first)."`
-	Force  bool   `help:"Recompute days that are published and still current too."`
+	Force  bool   `help:"Recompute days that are published and still current too, or that --input would shrink."`
 	DryRun bool   `help:"Say what would be done, and change nothing."`
 
 	Input   []string `sep:"none" group:"Files in place of the topic" placeholder:"GLOB" help:"Frame, JSON Lines, CSV, Avro or Parquet files. ** matches any folders."`

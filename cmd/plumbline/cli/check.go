@@ -28,13 +28,10 @@ type checkRow struct {
 	Index     int32  `json:"index"`
 	Verdict   string `json:"verdict"`
 	// Reason and Detail are those of a dead letter.
-	Reason   *block.Reason      `json:"reason"`
-	Detail   *string            `json:"detail"`
-	Format   *string            `json:"format"`
-	ID       *string            `json:"id"`
-	Source   *string            `json:"source"`
-	Epoch    *uint32            `json:"epoch"`
-	Seq      *uint64            `json:"seq,string"`
+	Reason *block.Reason `json:"reason"`
+	Detail *string       `json:"detail"`
+	Format *string       `json:"format"`
+	who
 	Time     *timestamp         `json:"time"`
 	Group    map[string]*string `json:"group"`
 	Measures byMeasure          `json:"measures"`
@@ -53,11 +50,7 @@ func checkRowOf(f *pipelines.Feed, s decode.Seen) checkRow {
 	if s.Format != "" {
 		r.Format = &s.Format
 	}
-	if kind := f.Identity(); s.Source != "" && kind == feed.ByID {
-		r.ID = &s.Source
-	} else if s.Source != "" && kind == feed.BySeq {
-		r.Source, r.Epoch, r.Seq = &s.Source, &s.Epoch, &s.Seq
-	}
+	r.who = identities{kind: f.Identity()}.of(s.Identity)
 	if s.Time != 0 {
 		r.Time = new(timestamp(s.Time))
 	}
@@ -85,12 +78,7 @@ func (r checkRow) cells() []cell {
 	if r.Index > 0 {
 		cells[1].text += "+" + strconv.Itoa(int(r.Index))
 	}
-	if kind := r.definition.Identity(); kind == feed.ByID {
-		cells = append(cells, cell{"id", orAbsent(r.ID)})
-	} else if kind == feed.BySeq {
-		cells = append(cells, cell{"source", orAbsent(r.Source)}, cell{"seq", orAbsent(r.Seq)})
-	}
-	cells = append(cells, cell{"time", orAbsent(r.Time)})
+	cells = append(append(cells, r.who.cells()...), cell{"time", orAbsent(r.Time)})
 	for _, name := range r.definition.GroupBy {
 		cells = append(cells, cell{name, orAbsent(r.Group[name])})
 	}

@@ -52,7 +52,6 @@ type timestamp feed.Time
 
 func (t timestamp) String() string { return feed.Time(t).String() }
 
-//nolint:unparam // encoding.TextMarshaler has an error
 func (t timestamp) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
 
 // counts accounts for every frame.

@@ -25,9 +25,13 @@ func String(dst, text []byte) ([]byte, error) {
 	if !utf8.Valid(text) {
 		return dst, ErrNotUTF8
 	}
-	w := jx.Writer{Buf: dst}
+	w := jx.GetWriter() // one of our own would escape to the heap
+	own := w.Buf
+	w.Buf = dst
 	w.ByteStr(text)
-	return w.Buf, nil
+	dst, w.Buf = w.Buf, own
+	jx.PutWriter(w)
+	return dst, nil
 }
 
 // isPlain reports whether text is ASCII that needs no escape. It tests eight
