@@ -13,7 +13,7 @@ import (
 )
 
 type formatsCmd struct {
-	Records int      `default:"1000000" help:"Records on each topic, before 1% are repeated."`
+	Records int      `default:"2000000" help:"Records on each topic, before 1% are repeated."`
 	Size    int      `default:"256" help:"Bytes in a record as JSON, besides its source, seq and time."`
 	Only    []string `help:"Run just these, and json to compare them with."`
 	Runs    int      `default:"3" help:"Runs of each. The median is printed."`
@@ -48,6 +48,7 @@ var variants = []variant{
 	{"json-id", "framing: none, fields: {id: event, time: ts}, ", "json"},
 	{"json-rules", bySeq + `rules: {positive: "record.amount > 0", few: "record.qty < 10"}, `, "json"},
 	{"json-latest", bySeq + "latest: {key: device, version: n}, ", "json"},
+	{"json-latest-wide", bySeq + "latest: {key: customer.id, version: ts}, ", "json"},
 }
 
 func (c *formatsCmd) Run(ctx context.Context, b *bench) error {

@@ -62,6 +62,10 @@ func (c *raceCmd) race(ctx context.Context, b *bench, payload string) (runs map[
 	if err != nil {
 		return nil, err
 	}
+	// A pass that is not timed, or the first job alone would meet a broker that is not compiled yet, and a cold disk.
+	if _, err := b.runJob(ctx, c.Jobs[0], payload, answers.Frames); err != nil {
+		return nil, err
+	}
 	runs = map[string][]outcome{}
 	for range c.Runs {
 		for _, job := range c.Jobs {

@@ -29,7 +29,9 @@ func dayGraph(s beam.Scope, job worker.Job, f feed.Feed, from source, day *spill
 	shares, late, refused := transforms.Outputs(s, commits)
 	panes := transforms.WindowMerged(s, f, day.Merge(s, shares))
 	store.WritePanes(s, run, panes)
-	store.WriteVersions(s, run, commits)
+	if f.Latest.Key != "" {
+		store.WriteVersions(s, run, day.MergeVersions(s, commits))
+	}
 
 	whole, conflicts := day.InLogOrder(s, refused)
 	_, _, refilled := transforms.Outputs(s, from.refill(s, job, day, conflicts))

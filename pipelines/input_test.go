@@ -143,3 +143,23 @@ func TestOnlyForceReplacesADayFromFiles(t *testing.T) {
 	s.assertOutcome(pipelines.Published, pipelines.BackfillOptions{Force: true}, day1)
 	s.assertRows(lambda.Batch, "28 10:00 1m0s 1 total=4", "29 10:00 1m0s 1 total=1")
 }
+
+func TestStrayRowTakesNoDaysPlace(t *testing.T) {
+	s := newScene(t, 1, "")
+	s.send(sale(1, "10:00:00", "1"), sale(2, "10:00:01", "2"))
+	s.catchUp()
+	path := filepath.Join(t.TempDir(), "day2")
+	require.NoError(t, os.WriteFile(path, append(sale(2, "10:00:01", "2").bytes(), sale(3, "29 10:00:00", "4").bytes()...), 0o600))
+	outcomes := func(o pipelines.BackfillOptions, dates ...string) (all []pipelines.Outcome) {
+		results, err := s.BackfillFiles(t.Context(), s.feed, pipelines.Files{Globs: []string{path}}, s.days(dates...), o)
+		require.NoError(t, err)
+		for _, r := range results {
+			all = append(all, r.Outcome)
+		}
+		return all
+	}
+	assert.Equal(t, []pipelines.Outcome{pipelines.Skipped, pipelines.Published}, outcomes(plainly))
+	assert.Equal(t, []pipelines.Outcome{pipelines.Failed}, outcomes(plainly, day1))
+	s.assertRows(lambda.Batch, "29 10:00 1m0s 1 total=4")
+	assert.Equal(t, []pipelines.Outcome{pipelines.Published}, outcomes(pipelines.BackfillOptions{Force: true}, day1))
+}

@@ -25,6 +25,8 @@ type dialect struct {
 	name      string
 	goose     goose.Dialect
 	migrating []goose.ProviderOption
+	// clustered takes the place of that word's comment in a migration.
+	clustered string
 	// setup, unless empty, is run before the migrations.
 	setup string
 	// snapshot makes every read of a transaction see the same moment.
@@ -67,7 +69,7 @@ func connectSQLite(path string) (*Store, error) {
 	}
 	db, err := sql.Open("sqlite", "file:"+(&url.URL{Path: path}).EscapedPath()+"?"+options.Encode())
 	return &Store{db: db, dialect: dialect{
-		name: "sqlite:" + path, goose: goose.DialectSQLite3, oneWriter: true,
+		name: "sqlite:" + path, goose: goose.DialectSQLite3, oneWriter: true, clustered: "WITHOUT ROWID",
 		// Large pages halve the cost of the journal's blobs. Their size is fixed once the file is in WAL mode.
 		setup:     "PRAGMA page_size = 32768; PRAGMA journal_mode = WAL",
 		batchRows: 1,

@@ -3,6 +3,7 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"database/sql"
 	"embed"
@@ -10,6 +11,7 @@ import (
 	"fmt"
 	"io/fs"
 	"sync"
+	"testing/fstest"
 
 	"github.com/pressly/goose/v3"
 
@@ -52,8 +54,7 @@ func (s *Store) migrate(ctx context.Context) error {
 			return err
 		}
 	}
-	files, _ := fs.Sub(migrations, "migrations") // the folder is embedded above
-	provider, err := goose.NewProvider(s.goose, s.db, files, append(s.migrating, goose.WithTableName("plumbline_schema"))...)
+	provider, err := goose.NewProvider(s.goose, s.db, s.migrations(), append(s.migrating, goose.WithTableName("plumbline_schema"))...)
 	if err != nil {
 		return err
 	}
@@ -67,6 +68,17 @@ func (s *Store) migrate(ctx context.Context) error {
 		_, err = provider.Up(ctx)
 	}
 	return err
+}
+
+// migrations returns them in the store's dialect.
+func (s *Store) migrations() fs.FS {
+	files := fstest.MapFS{}
+	entries, _ := migrations.ReadDir("migrations") // the folder is embedded above
+	for _, entry := range entries {
+		text, _ := migrations.ReadFile("migrations/" + entry.Name())
+		files[entry.Name()] = &fstest.MapFile{Data: bytes.ReplaceAll(text, []byte("/* clustered */"), []byte(s.clustered))}
+	}
+	return files
 }
 
 // stop marks an error that is not the database's, and that no retry can mend.

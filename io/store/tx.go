@@ -122,7 +122,10 @@ func list(values ...any) []any { return values }
 // insert adds rows to a table whose first column is the feed. tail says what to do on a conflict.
 func (t *Tx) insert(table string, rows [][]any, tail string) error {
 	var statement *sql.Stmt // it ends with the transaction
-	prepared := 0
+	prepared, ctx := 0, t.ctx
+	if t.store.batchRows == 1 { // a row takes no time, and to watch the context takes a goroutine for each
+		ctx = context.WithoutCancel(ctx)
+	}
 	for batch := range slices.Chunk(rows, t.store.batchRows) {
 		var err error
 		if len(batch) != prepared {
@@ -132,7 +135,7 @@ func (t *Tx) insert(table string, rows [][]any, tail string) error {
 			}
 			prepared = len(batch)
 		}
-		if _, err := statement.ExecContext(t.ctx, t.args(slices.Concat(batch...))...); err != nil {
+		if _, err := statement.ExecContext(ctx, t.args(slices.Concat(batch...))...); err != nil {
 			return err
 		}
 	}

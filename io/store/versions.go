@@ -2,7 +2,8 @@ package store
 
 import (
 	"context"
-	"fmt"
+	"math/bits"
+	"slices"
 	"strconv"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -20,23 +21,30 @@ func init() {
 
 // sealOf tells a row that has been changed, as that of a window does.
 func sealOf(v *latest.Version) int64 {
-	return int64(xxh3.HashSeed(v.Payload, xxh3.Hash(fmt.Appendf(nil, "%d %x %x %x %d", v.Since, v.Key, v.Rank, v.Number, v.Time))))
+	seal := uint64(v.Since) ^ bits.RotateLeft64(uint64(v.Time), 32)
+	for _, column := range [...][]byte{v.Key, v.Rank, v.Number, v.Payload} {
+		seal = xxh3.HashSeed(column, seal)
+	}
+	return int64(seal)
 }
 
 // putVersions keeps the higher of each version and the stored one, so it can be repeated, and in any order.
-func (t *Tx) putVersions(run lambda.RunID, versions []latest.Version) error {
-	var set latest.Set // PostgreSQL lets no statement write a row twice
-	for i := range versions {
-		set.Offer(&versions[i])
-	}
+func (t *Tx) putVersions(run lambda.RunID, versions []*latest.Version) error {
 	var rows [][]any
-	for _, v := range set.Take() {
-		p := v.Position
-		rows = append(rows, list(run, v.Since, v.Key, []byte(v.Rank), v.Number, v.Time, p.Partition, p.Offset, p.Index, sealOf(&v), blob(v.Payload)))
+	for some := range slices.Chunk(versions, 1024) { // as arguments they take twice the room
+		rows = rows[:0]
+		for _, v := range some {
+			p := v.Position
+			rows = append(rows, list(run, v.Since, v.Slot, v.Key, []byte(v.Rank), v.Number, v.Time, p.Partition, p.Offset, p.Index, sealOf(v), blob(v.Payload)))
+		}
+		err := t.insert("versions", rows, `ON CONFLICT (feed, run, since, slot, entity) DO UPDATE SET rank = excluded.rank, version = excluded.version,
+			event_time = excluded.event_time, partition_no = excluded.partition_no, offset_no = excluded.offset_no, index_no = excluded.index_no,
+			seal = excluded.seal, payload = excluded.payload WHERE excluded.rank > versions.rank`)
+		if err != nil {
+			return err
+		}
 	}
-	return t.insert("versions", rows, `ON CONFLICT (feed, run, since, entity) DO UPDATE SET rank = excluded.rank, version = excluded.version,
-		event_time = excluded.event_time, partition_no = excluded.partition_no, offset_no = excluded.offset_no, index_no = excluded.index_no,
-		seal = excluded.seal, payload = excluded.payload WHERE excluded.rank > versions.rank`)
+	return nil
 }
 
 // Versions implements lambda.View.
@@ -47,7 +55,7 @@ func (t *Tx) Versions(f lambda.VersionFilter, yield func(lambda.Version) error) 
 	}
 	where := "run IN (" + runs + ") AND since >= $2 AND since < $3"
 	if f.Key != "" {
-		where, args = where+" AND entity = $4", append(args, []byte(f.Key))
+		where, args = where+" AND slot = $4 AND entity = $5", append(args, latest.SlotOf([]byte(f.Key)), []byte(f.Key))
 	}
 	var v lambda.Version
 	var seal int64

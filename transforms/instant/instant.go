@@ -55,6 +55,12 @@ func ParseOrdered(text string, zone *time.Location, order Order) (time.Time, err
 }
 
 func parse(text string, zone *time.Location, order Order) (time.Time, error) {
+	// The spelling of most messages, which the standard library reads five times as fast.
+	if n := len(text); n >= len("2026-03-28T10:00:00Z") && text[10] == 'T' && text[13] == ':' && text[n-1] == 'Z' {
+		if t, err := time.Parse(time.RFC3339, text); err == nil {
+			return t, nil
+		}
+	}
 	if n, ok := scanNumber(text); ok && !isCompactDate(text) {
 		return n.unix()
 	}

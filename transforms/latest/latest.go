@@ -4,8 +4,11 @@ package latest
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"slices"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/plumbline/plumbline/transforms/feed"
 	"github.com/plumbline/plumbline/transforms/topic"
@@ -19,12 +22,17 @@ type Version struct {
 	Since feed.Time
 	// Key and Number are the entity and its version, as they are written.
 	Key, Number []byte
-	Rank        Rank
-	Time        feed.Time
-	Position    topic.Position
+	// Slot is a hash of the key. A store orders its rows by it, so that they can be split evenly into ranges.
+	Slot     uint32
+	Rank     Rank
+	Time     feed.Time
+	Position topic.Position
 	// Payload is the record as JSON.
 	Payload []byte
 }
+
+// SlotOf returns the slot of a key. It is part of the store's format.
+func SlotOf(key []byte) uint32 { return uint32(xxh3.Hash(key)) }
 
 // Clone returns a copy of v that shares no bytes with it.
 func (v Version) Clone() Version {
@@ -39,7 +47,12 @@ func (v Version) Clone() Version {
 
 // Set holds the highest of the versions that it has been offered. The zero value is empty.
 type Set struct {
-	bySince map[feed.Time]map[string]*Version
+	held map[entity]*Version
+}
+
+type entity struct {
+	since feed.Time
+	key   string
 }
 
 // Offer keeps a copy of v, which shares its bytes, unless s has one as high.
@@ -47,28 +60,20 @@ func (s *Set) Offer(v *Version) {
 	if v == nil || len(v.Rank) == 0 {
 		return
 	}
-	if s.bySince == nil {
-		s.bySince = map[feed.Time]map[string]*Version{}
+	if s.held == nil {
+		s.held = map[entity]*Version{}
 	}
-	entities := s.bySince[v.Since]
-	if entities == nil {
-		entities = map[string]*Version{}
-		s.bySince[v.Since] = entities
-	}
-	if held := entities[string(v.Key)]; held == nil {
-		entities[string(v.Key)] = new(*v)
+	if held := s.held[entity{v.Since, string(v.Key)}]; held == nil {
+		s.held[entity{v.Since, string(v.Key)}] = new(*v)
 	} else if bytes.Compare(v.Rank, held.Rank) > 0 {
 		*held = *v
 	}
 }
 
-// Take empties s, and returns what it held, in order of Since and key.
-func (s *Set) Take() (all []Version) {
-	for _, since := range slices.Sorted(maps.Keys(s.bySince)) {
-		for _, key := range slices.Sorted(maps.Keys(s.bySince[since])) {
-			all = append(all, *s.bySince[since][key])
-		}
-	}
-	s.bySince = nil
+// Take empties s, and returns what it held in order of Since and Slot, as a store has them.
+func (s *Set) Take() []*Version {
+	all := slices.AppendSeq(make([]*Version, 0, len(s.held)), maps.Values(s.held))
+	slices.SortFunc(all, func(a, b *Version) int { return cmp.Or(cmp.Compare(a.Since, b.Since), cmp.Compare(a.Slot, b.Slot)) })
+	s.held = nil
 	return all
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/plumbline/plumbline/transforms/decimal"
@@ -46,15 +47,19 @@ func plainNumber(version []byte, zone *time.Location) ([]byte, error) {
 	if n := len(version); n > 0 && n <= decimal.MaxLength && version[0] != '0' && len(bytes.TrimLeft(version, "0123456789")) == 0 {
 		return version, nil
 	}
-	number, err := decimal.Parse(version)
-	if errors.Is(err, decimal.ErrSyntax) {
-		t, err := instant.Parse(string(version), zone)
-		if err != nil {
-			return nil, errNoVersion
+	if len(bytes.Trim(version, "0123456789+-.eE")) == 0 { // spares a time the slow way of finding that it is no number
+		if number, err := decimal.Parse(version); !errors.Is(err, decimal.ErrSyntax) {
+			return []byte(number.String()), err
 		}
+	}
+	t, err := instant.Parse(string(version), zone)
+	if err != nil {
+		return nil, errNoVersion
+	}
+	if t.Unix() < 0 {
 		return []byte(decimal.New(int64(t.Nanosecond())).Div(1e9).Add(decimal.New(t.Unix())).String()), nil
 	}
-	return []byte(number.String()), err
+	return bytes.TrimRight(fmt.Appendf(nil, "%d.%09d", t.Unix(), t.Nanosecond()), "0"), nil
 }
 
 // Unprinted returns r without its fingerprint, which differs where one record is spelled in two ways.

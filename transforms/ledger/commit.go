@@ -19,7 +19,7 @@ type Commit struct {
 	// Shares go on to the windows, once the commit is stored.
 	Shares []totals.Share
 	// Versions holds the highest that these frames have of each entity.
-	Versions []latest.Version
+	Versions []*latest.Version
 
 	Progress watermark.Progress
 	Spans    []topic.Span
@@ -39,11 +39,14 @@ func Join(parts []*Commit) *Commit {
 	if parts[0].History != nil {
 		c.History = &coverage.Packed{}
 	}
+	var versions latest.Set
 	for _, part := range parts {
 		c.Counts = c.Counts.Plus(part.Counts)
 		c.Asides = append(c.Asides, part.Asides...)
 		c.Shares = append(c.Shares, part.Shares...)
-		c.Versions = append(c.Versions, part.Versions...)
+		for _, v := range part.Versions {
+			versions.Offer(v)
+		}
 		c.Tallies.Merge(part.Tallies)
 		c.Changed = append(c.Changed, part.Changed...)
 		c.Journal = append(c.Journal, part.Journal...)
@@ -51,6 +54,7 @@ func Join(parts []*Commit) *Commit {
 			*c.History = append(*c.History, *part.History...)
 		}
 	}
+	c.Versions = versions.Take()
 	peers := map[feed.Time]int{}
 	for _, s := range c.Shares {
 		if s.Closing {

@@ -146,8 +146,7 @@ func (r *Reader) Group(source string) ([]byte, error) {
 	return w.Buf, nil
 }
 
-// Version returns the key, number, rank and payload of the version that the record is. It is zero in a feed that
-// keeps none.
+// Version returns the version that the record is, but for its times and position. It is zero in a feed that keeps none.
 func (r *Reader) Version(at feed.Time, fingerprint uint64) (v latest.Version, err error) {
 	if r.key.name == "" {
 		return v, nil
@@ -164,6 +163,6 @@ func (r *Reader) Version(at feed.Time, fingerprint uint64) (v latest.Version, er
 	if r.rank, err = latest.AppendRank(r.rank[:0], v.Number, r.zone, at, fingerprint); err != nil {
 		return v, r.version.misread(v.Number, err)
 	}
-	v.Rank, v.Payload = r.rank, r.json
+	v.Slot, v.Rank, v.Payload = latest.SlotOf(v.Key), r.rank, r.json
 	return v, nil
 }

@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -57,10 +58,16 @@ type commands struct {
 // gcPercent is half of Go's default. The heap is mostly the ledger, which is large, long-lived and cheap to scan.
 const gcPercent = 50
 
+// spareThreads keep the cores busy while a commit waits for the disk, and while Prism spins.
+const spareThreads = 2
+
 // Main runs the command line, and exits.
 func Main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
+	}
+	if os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + spareThreads)
 	}
 	os.Exit(execute(os.Args[1:]))
 }

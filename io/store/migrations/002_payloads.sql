@@ -25,11 +25,13 @@ CREATE TABLE filtered (
 );
 CREATE INDEX filtered_by_window ON filtered (feed, run, window_start);
 
--- The highest version that each day has of an entity.
+-- The highest version that each day has of an entity. SQLite keeps the rows in order of their key, or each update
+-- would write a page of its own.
 CREATE TABLE versions (
     feed         TEXT    NOT NULL,
     run          BIGINT  NOT NULL,
     since        BIGINT  NOT NULL, -- the start of the day, or of a definition within it
+    slot         BIGINT  NOT NULL, -- a hash of the entity
     entity       BYTEA   NOT NULL,
     rank         BYTEA   NOT NULL,
     version      BYTEA   NOT NULL,
@@ -39,5 +41,5 @@ CREATE TABLE versions (
     index_no     INTEGER NOT NULL,
     seal         BIGINT  NOT NULL,
     payload      BYTEA   NOT NULL,
-    PRIMARY KEY (feed, run, since, entity)
-);
+    PRIMARY KEY (feed, run, since, slot, entity)
+) /* clustered */;

@@ -132,6 +132,7 @@ CREATE TABLE versions (
     feed         TEXT    NOT NULL,
     run          BIGINT  NOT NULL,
     since        BIGINT  NOT NULL, -- the start of the day, or of a definition within it
+    slot         BIGINT  NOT NULL, -- a hash of the entity
     entity       BYTEA   NOT NULL,
     rank         BYTEA   NOT NULL,
     version      BYTEA   NOT NULL,
@@ -141,8 +142,8 @@ CREATE TABLE versions (
     index_no     INTEGER NOT NULL,
     seal         BIGINT  NOT NULL,
     payload      BYTEA   NOT NULL,
-    PRIMARY KEY (feed, run, since, entity)
-);
+    PRIMARY KEY (feed, run, since, slot, entity)
+) WITHOUT ROWID;
 INSERT INTO plumbline_schema (version_id, is_applied) VALUES (0, TRUE);
 INSERT INTO plumbline_schema (version_id, is_applied) VALUES (1, TRUE);
 INSERT INTO plumbline_schema (version_id, is_applied) VALUES (2, TRUE);
@@ -158,8 +159,8 @@ INSERT INTO coverage VALUES ('orders', '2', '1772366400000', '1772366460000', X'
 INSERT INTO coverage VALUES ('orders', '2', '1772370000000', '1772370060000', X'060237000800');
 INSERT INTO coverage VALUES ('orders', '0', '1772370000000', '1772370060000', X'060237000800');
 INSERT INTO coverage VALUES ('orders', '0', '1772452800000', '1772452860000', X'060237001602');
-INSERT INTO coverage VALUES ('orders', '6', '1772456400000', '1772456460000', X'060237001C00');
 INSERT INTO coverage VALUES ('orders', '6', '1772452800000', '1772452860000', X'060237001604');
+INSERT INTO coverage VALUES ('orders', '6', '1772456400000', '1772456460000', X'060237001C00');
 INSERT INTO coverage VALUES ('entities', '0', '1772366400000', '1772366460000', X'060A6E6F727468000202');
 INSERT INTO differences VALUES ('orders', '2026-03-01', '4', '1772366400000', 'late', X'060237000600');
 INSERT INTO differences VALUES ('orders', '2026-03-02', '8', '1772452800000', 'late', X'060237001A00');
@@ -190,15 +191,15 @@ INSERT INTO spans VALUES ('orders', '6', '1772452800000', 'topic-1', '0', '6', '
 INSERT INTO spans VALUES ('orders', '6', '1772456400000', 'topic-1', '0', '10', '10');
 INSERT INTO spans VALUES ('entities', '0', '1772366400000', 'topic-1', '0', '0', '4');
 INSERT INTO spans VALUES ('entities', '0', '1772370000000', 'topic-1', '0', '3', '3');
-INSERT INTO versions VALUES ('entities', '0', '1772323200000', X'61', X'01000132008000019CA9450A00F024CAC2292E0CD0', X'32', '1772366400000', '0', '4', '0', '-3290069061649324243', X'7B226E223A352C227473223A313737323336363430303030302C2276223A327D');
-INSERT INTO versions VALUES ('entities', '0', '1772323200000', X'62', X'0100023130008000019CA9450A007DFD8B0A6795E4CB', X'3130', '1772366400000', '0', '0', '0', '-6635097093157945491', X'7B226E223A312C227473223A313737323336363430303030302C2276223A31307D');
+INSERT INTO versions VALUES ('entities', '0', '1772323200000', '513166879', X'61', X'01000132008000019CA9450A00F024CAC2292E0CD0', X'32', '1772366400000', '0', '4', '0', '2185606461007209564', X'7B226E223A352C227473223A313737323336363430303030302C2276223A327D');
+INSERT INTO versions VALUES ('entities', '0', '1772323200000', '1155040319', X'62', X'0100023130008000019CA9450A007DFD8B0A6795E4CB', X'3130', '1772366400000', '0', '0', '0', '-1020396466596186013', X'7B226E223A312C227473223A313737323336363430303030302C2276223A31307D');
 INSERT INTO windows VALUES ('orders', '0', '1772366400000', '1772366460000', '0', '{"region":"eu"}', '2', '5211861884895161068', '[{"name":"revenue","op":"sum","n":2,"value":"0.3"},{"name":"typical","op":"mean","n":2,"value":"0.3"}]', '-1228469702204793355');
 INSERT INTO windows VALUES ('orders', '2', '1772366400000', '1772366460000', '0', '{"region":"eu"}', '3', '1067568051562693181', '[{"name":"revenue","op":"sum","n":3,"value":"3.3"},{"name":"typical","op":"mean","n":3,"value":"3.3"}]', '6610400160260685565');
 INSERT INTO windows VALUES ('orders', '2', '1772370000000', '1772370060000', '0', '{"region":"us"}', '1', '6376813635890835474', '[{"name":"revenue","op":"sum","n":1,"value":"4"},{"name":"typical","op":"mean","n":1,"value":"4"}]', '6518835378050404883');
 INSERT INTO windows VALUES ('orders', '0', '1772370000000', '1772370060000', '0', '{"region":"us"}', '1', '6376813635890835474', '[{"name":"revenue","op":"sum","n":1,"value":"4"},{"name":"typical","op":"mean","n":1,"value":"4"}]', '6518835378050404883');
 INSERT INTO windows VALUES ('orders', '0', '1772456400000', '1772456460000', '1000', '{"region":"us"}', '1', '15884586318813989963', '[{"name":"revenue","op":"sum","n":1,"value":"4"},{"name":"typical","op":"mean","n":1,"value":"4"}]', '-7493296739954640839');
 INSERT INTO windows VALUES ('orders', '0', '1772452800000', '1772452860000', '0', '{"region":"eu"}', '2', '4854591987586112512', '[{"name":"revenue","op":"sum","n":2,"value":"0.3"},{"name":"typical","op":"mean","n":2,"value":"0.3"}]', '4886180608843258971');
-INSERT INTO windows VALUES ('orders', '6', '1772456400000', '1772456460000', '0', '{"region":"us"}', '1', '15884586318813989963', '[{"name":"revenue","op":"sum","n":1,"value":"4"},{"name":"typical","op":"mean","n":1,"value":"4"}]', '-7493296739954640839');
 INSERT INTO windows VALUES ('orders', '6', '1772452800000', '1772452860000', '0', '{"region":"eu"}', '3', '15388314703107805015', '[{"name":"revenue","op":"sum","n":3,"value":"3.3"},{"name":"typical","op":"mean","n":3,"value":"3.3"}]', '2026261042422234552');
+INSERT INTO windows VALUES ('orders', '6', '1772456400000', '1772456460000', '0', '{"region":"us"}', '1', '15884586318813989963', '[{"name":"revenue","op":"sum","n":1,"value":"4"},{"name":"typical","op":"mean","n":1,"value":"4"}]', '-7493296739954640839');
 INSERT INTO windows VALUES ('entities', '0', '1772370000000', '1772370060000', '1000', '{"region":null}', '1', '8212665601514314900', '[{"name":"revenue","op":"sum","n":0,"value":null},{"name":"typical","op":"mean","n":0,"value":null}]', '-7699149910797546672');
 INSERT INTO windows VALUES ('entities', '0', '1772366400000', '1772366460000', '0', '{"region":null}', '2', '7643692057316037083', '[{"name":"revenue","op":"sum","n":0,"value":null},{"name":"typical","op":"mean","n":0,"value":null}]', '-7480692396907140341');
