@@ -46,6 +46,9 @@ func (r registry) Schema(ctx context.Context, id format.SchemaID) (feed.Schema, 
 			return s, err
 		}
 		flight := r.flights.DoChan(fmt.Sprint(id, " ", r.patience), func() (any, error) {
+			if _, known, _ := r.recall(id, time.Now()); known { // another flight has landed since
+				return nil, nil
+			}
 			s, err := r.fetch(ctx, id)
 			if errors.Is(err, format.ErrRegistry) {
 				if ctx.Err() != nil {

@@ -132,11 +132,12 @@ func (d *Decoder) decode(m *topic.Message, at topic.Position, arrived feed.Time)
 	default:
 		s := &d.scanner
 		for s.Reset(m.Value); s.Scan(); d.record.Index++ {
-			if s.Damage != 0 {
+			switch {
+			case s.Damage != 0:
 				d.refuse(reasonOf(s.Damage), s.Damage.String(), s.Bytes)
-			} else if d.feed.Unframed {
+			case d.feed.Unframed:
 				d.unframed(&s.Frame, s.Frame.Payload, s.Bytes)
-			} else {
+			default:
 				d.framed(&s.Frame, s.Bytes)
 			}
 		}

@@ -53,11 +53,12 @@ func (d *Decoder) unframed(f *frame.Frame, payload, raw []byte) {
 	r, newest := &d.record, &d.eras[len(d.eras)-1]
 	r.Sender, r.Seq, r.Time, d.content = nobody, 0, 0, nil
 	var v verdict
-	if len(raw) > d.feed.MaxFrame {
+	switch {
+	case len(raw) > d.feed.MaxFrame:
 		v = d.oversize(raw)
-	} else if f != nil && !f.Intact() {
+	case f != nil && !f.Intact():
 		v = notTheSenders(f)
-	} else {
+	default:
 		v = d.open(newest, f, payload)
 	}
 	at, fault := d.arrived, verdict{}
@@ -134,7 +135,8 @@ func (d *Decoder) identify(e *era, f *frame.Frame) (at feed.Time, v verdict) {
 	r.Time = t
 	at, v = d.place()
 	var source []byte
-	switch epoch := uint32(0); e.Identity() {
+	var epoch uint32
+	switch e.Identity() {
 	case feed.BySeq:
 		if source, epoch, r.Seq, err = e.Seq(f); err == nil {
 			r.Sender = d.senders.byName(source, epoch)

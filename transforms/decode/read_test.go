@@ -77,6 +77,16 @@ func TestFilterComesBeforeEveryFaultOfARecord(t *testing.T) {
 	assert.Regexp(t, `^rule: rule positive: .*amount`, verdictOn(t, f, `{"size":1,"id":1,"ts":1772366340}`))
 }
 
+func TestPayloadIsOpenedForARuleOnAllOfItAndNotForOneOnTheKey(t *testing.T) {
+	f := unframedFeed(feed.Header{})
+	f.Rules = []feed.Rule{{Name: "priced", Condition: `"price" in record`}}
+	assert.Equal(t, "3/0/0 12:00:00", verdictOn(t, f, `{"price":1}`))
+	f.Format.Name = feed.Binary
+	assert.Equal(t, "payload: the payload is binary, and so has no fields", verdictOn(t, f, "\xff"))
+	f.Format.Name, f.Rules[0].Condition = "", `kafka.headers["event-id"] == "e1"`
+	assert.Equal(t, "3/0/0 12:00:00", verdictOn(t, f, "\xff"))
+}
+
 func TestFrameAmongOtherFormatsStandsInForMissingFields(t *testing.T) {
 	f := unframedFeed(feed.Header{Source: "device", Seq: "n", Time: "ts"})
 	f.Format.Name = feed.Auto

@@ -3,6 +3,7 @@ package expr
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
@@ -39,6 +40,11 @@ func (p *program) Fields() (names []string) {
 		}
 	}
 	return names
+}
+
+// ReadsPayload reports whether the expression looks at the payload, which it may do whole.
+func (p *program) ReadsPayload() bool {
+	return slices.ContainsFunc(p.fields, func(f *field) bool { return !f.kafka })
 }
 
 func (p *program) start(r *Record) {

@@ -55,8 +55,8 @@ func ParseOrdered(text string, zone *time.Location, order Order) (time.Time, err
 }
 
 func parse(text string, zone *time.Location, order Order) (time.Time, error) {
-	// The spelling of most messages, which the standard library reads five times as fast.
-	if n := len(text); n >= len("2026-03-28T10:00:00Z") && text[10] == 'T' && text[13] == ':' && text[n-1] == 'Z' {
+	// The spelling of most messages, which the standard library reads faster, but for 24:00 and a leap second.
+	if n := len(text); n >= len("2026-03-28T10:00:00Z") && text[10] == 'T' && text[13] == ':' && text[n-1] == 'Z' && text[11:13] < "24" && text[17] < '6' {
 		if t, err := time.Parse(time.RFC3339, text); err == nil {
 			return t, nil
 		}

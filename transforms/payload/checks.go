@@ -42,15 +42,14 @@ func newChecks(where string, c feed.Checks) (all checks, err error) {
 	return all, nil
 }
 
-// fields lists the payload fields that the conditions read.
-func (c *checks) fields() (names []string) {
+func (c *checks) conditions() (all []*expr.Condition) {
 	if c.where != nil {
-		names = append(names, c.where.Fields()...)
+		all = append(all, c.where)
 	}
 	for _, r := range c.rules {
-		names = append(names, r.Fields()...)
+		all = append(all, r.Condition)
 	}
-	return names
+	return all
 }
 
 // Filtered reports whether `where` leaves the record out. As in SQL, it does so if a missing field leaves it undecided.

@@ -59,8 +59,8 @@ func (fs *fields) Load(json []byte, m *topic.Message) (err error) {
 	switch {
 	case json != nil:
 		fs.texts, err = fs.parser.Read(json)
-	case len(fs.names) > 0:
-		err = errors.New("the payload is binary, and so has no field " + fs.names[0])
+	case fs.wantsJSON:
+		err = errors.New("the payload is binary, and so has no fields")
 	}
 	return err
 }

@@ -55,7 +55,7 @@ func NewReader(d feed.Definition, c feed.Checks) (r *Reader, err error) {
 	if r.checks, err = newChecks(d.Where, c); err != nil {
 		return nil, err
 	}
-	r.wantsJSON = len(r.checks.fields()) > 0 || c.JSONSchema != nil || d.Latest.Key != ""
+	r.wantsJSON = slices.ContainsFunc(r.checks.conditions(), (*expr.Condition).ReadsPayload) || c.JSONSchema != nil || d.Latest.Key != ""
 	r.header, r.key, r.version = r.fields.header(d.Header), r.name(d.Latest.Key), r.name(d.Latest.Version)
 	for i, name := range d.GroupBy {
 		var before jx.Writer
@@ -93,14 +93,17 @@ func Names(f feed.Feed) (all, numbers []string) {
 			numbers = append(numbers, m.number.Fields()...)
 		}
 	}
-	all = slices.Concat(r.names, r.checks.fields(), numbers)
+	all = slices.Concat(r.names, numbers)
+	for _, c := range r.checks.conditions() {
+		all = append(all, c.Fields()...)
+	}
 	slices.Sort(all)
 	return slices.Compact(all), numbers
 }
 
 // Opaque reports whether all the records of a source are alike to r, which then needs none loaded.
 func (r *Reader) Opaque() bool {
-	return !r.wantsJSON && len(r.measures) == 0 && r.checks.where == nil && len(r.checks.rules) == 0 &&
+	return !r.wantsJSON && len(r.measures) == 0 && len(r.checks.conditions()) == 0 &&
 		!slices.ContainsFunc(r.groups, func(g groupField) bool { return g.name != "" })
 }
 
