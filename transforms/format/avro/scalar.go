@@ -150,7 +150,7 @@ func parseDecimal(n *node, text string) ([]byte, error) {
 	if d = d.Shift(int32(n.Scale)); !d.IsInteger() {
 		return nil, errRounded
 	}
-	if len(d.Abs().BigInt().String()) > n.Precision {
+	if len(d.Abs().BigInt().String()) > min(n.Precision, measure.MaxLength) { // or it could not be read
 		return nil, errRange
 	}
 	return twosComplement(d.BigInt(), n.Size), nil
