@@ -1,7 +1,6 @@
 package files
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -10,8 +9,6 @@ import (
 
 	"github.com/plumbline/plumbline/transforms/format/avro"
 )
-
-var errLargeRow = errors.New("the row is over 16 MiB as JSON")
 
 // avroRows yields the records of an Avro container.
 func (f *File) avroRows(yield func([]byte, error) bool) {

@@ -138,7 +138,7 @@ func (t *csvTable) payload() ([]byte, error) {
 	}
 	t.out.ObjEnd()
 	if len(t.out.Buf) > maxRow {
-		return nil, errors.New("the row is over 16 MiB as JSON")
+		return nil, errLargeRow
 	}
 	return bytes.Clone(t.out.Buf), nil
 }

@@ -16,7 +16,8 @@ const (
 )
 
 var (
-	errTooLong = errors.New("the row is over 16 MiB: look for a quote or a bracket that is never closed")
-	errTooDeep = errors.New("the row nests deeper than 128 levels")
-	errTooWide = errors.New("the row has over a million separators")
+	errTooLong  = errors.New("the row is over 16 MiB: look for a quote or a bracket that is never closed")
+	errLargeRow = errors.New("the row is over 16 MiB as JSON")
+	errTooDeep  = errors.New("the row nests deeper than 128 levels")
+	errTooWide  = errors.New("the row has over a million separators")
 )

@@ -60,12 +60,14 @@ type refillFn struct {
 func (fn *refillFn) ProcessElement(ctx context.Context, keys string, emit func(*ledger.Commit)) (err error) {
 	c := cursor{partition: -1, stop: func() {}}
 	defer func() { c.stop() }()
+	var r decode.Restorer
 	for key := range strings.FieldsSeq(keys) {
 		unread := spill.Each(fn.Dir, key, func(commit *ledger.Commit) {
 			for i := 0; i < len(commit.Asides) && err == nil; i++ {
 				aside := commit.Asides[i]
 				if err = c.seek(ctx, fn.Set, aside.Position); err == nil {
-					decode.Restore(&aside, fn.Set.Feed, &c.message)
+					r.Reset(&fn.Set.Feed, &c.message)
+					r.Restore(&aside)
 					emit(&ledger.Commit{Asides: []block.Aside{aside}})
 				}
 			}

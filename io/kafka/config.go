@@ -2,9 +2,7 @@ package kafka
 
 import (
 	"crypto/tls"
-	"crypto/x509"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/segmentio/kafka-go/sasl"
@@ -46,12 +44,9 @@ func (t *TLS) load() (*tls.Config, error) {
 	}
 	config := &tls.Config{ServerName: t.ServerName, MinVersion: tls.VersionTLS12}
 	if t.CA != "" {
-		pem, err := os.ReadFile(t.CA)
-		if err != nil {
+		var err error
+		if config.RootCAs, err = secret.Authorities(t.CA); err != nil {
 			return nil, fmt.Errorf("kafka.tls.ca: %w", err)
-		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, fmt.Errorf("kafka.tls.ca: %s holds no PEM certificate", t.CA)
 		}
 	}
 	if t.Cert != "" || t.Key != "" {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 	"time"
 
@@ -70,15 +69,7 @@ func loadAuthorities(ca string) (*x509.CertPool, error) {
 	if err != nil {
 		return nil, err
 	}
-	pem, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	pool := x509.NewCertPool()
-	if !pool.AppendCertsFromPEM(pem) {
-		return nil, fmt.Errorf("%s holds no PEM certificate", path)
-	}
-	return pool, nil
+	return secret.Authorities(path)
 }
 
 // stayOnHost follows a few redirects, and none to a place that the user did not configure.

@@ -9,13 +9,6 @@ import (
 	"github.com/plumbline/plumbline/transforms/topic"
 )
 
-// Restore gives a bare aside its bytes, from the message that it was in. They stay nil if that has no such frame.
-func Restore(a *block.Aside, f feed.Feed, m *topic.Message) {
-	var r Restorer
-	r.Reset(&f, m)
-	r.Restore(a)
-}
-
 // Restorer gives their bytes to the bare asides of one message, which must come in order.
 type Restorer struct {
 	message *topic.Message
@@ -30,7 +23,7 @@ func (r *Restorer) Reset(f *feed.Feed, m *topic.Message) {
 	r.scanner.Reset(m.Value)
 }
 
-// Restore is the function of that name, for the next aside of the message.
+// Restore gives the message's next bare aside its bytes. They stay nil if the message has no such frame.
 func (r *Restorer) Restore(a *block.Aside) {
 	if !r.framed {
 		keep(a, r.message.Value, r.message)
